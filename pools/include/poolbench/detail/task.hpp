@@ -1,0 +1,122 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace poolbench::detail {
+
+/// A move-only `void()` callable, one cache line in size. A callable of up to 48 bytes whose move
+/// cannot throw is stored in place; any other goes to the heap.
+class Task {
+ public:
+  static constexpr std::size_t kInlineBytes = 48;
+
+  // The storage stays uninitialised: queues make empty tasks on their hot paths.
+  Task() noexcept {}  // NOLINT(modernize-use-equals-default)
+
+  template <class F, class Callable = std::decay_t<F>>
+    requires(!std::is_same_v<Callable, Task>)
+  explicit Task(F&& callable) {  // NOLINT(bugprone-forwarding-reference-overload)
+    if constexpr (kFitsInline<Callable>) {
+      emplace<Callable>(std::forward<F>(callable));
+    } else {
+      emplace<Boxed<Callable>>(std::make_unique<Callable>(std::forward<F>(callable)));
+    }
+  }
+
+  Task(Task&& other) noexcept { take(other); }
+
+  Task& operator=(Task&& other) noexcept {
+    if (this != &other) {
+      reset();
+      take(other);
+    }
+    return *this;
+  }
+
+  ~Task() { reset(); }
+
+  explicit operator bool() const noexcept { return operations_ != nullptr; }
+
+  void operator()() { operations_->invoke(storage_.data()); }
+
+  /// Whether destroying the task runs any of its author's code.
+  [[nodiscard]] bool has_destructor() const noexcept {
+    return operations_ != nullptr && operations_->destroy != nullptr;
+  }
+
+  void reset() noexcept {
+    const Operations* operations = std::exchange(operations_, nullptr);
+    if (operations != nullptr && operations->destroy != nullptr) {
+      operations->destroy(storage_.data());
+    }
+  }
+
+ private:
+  // `relocate` and `destroy` are null for a trivially copyable callable.
+  struct Operations {
+    void (*invoke)(void*);
+    void (*relocate)(void* from, void* to) noexcept;
+    void (*destroy)(void*) noexcept;
+  };
+
+  template <class Callable>
+  struct Boxed {
+    explicit Boxed(std::unique_ptr<Callable> owned) : callable(std::move(owned)) {}
+    void operator()() { (*callable)(); }
+    std::unique_ptr<Callable> callable;
+  };
+
+  template <class Callable>
+  static constexpr bool kFitsInline =
+      sizeof(Callable) <= kInlineBytes && alignof(Callable) <= alignof(std::max_align_t) &&
+      std::is_nothrow_move_constructible_v<Callable>;
+
+  template <class Callable>
+  static Callable& stored(void* storage) noexcept {
+    return *std::launder(static_cast<Callable*>(storage));
+  }
+
+  template <class Callable>
+  static constexpr Operations operations_for() {
+    Operations operations{[](void* self) { static_cast<void>(stored<Callable>(self)()); }, nullptr,
+                          nullptr};
+    if constexpr (!std::is_trivially_copyable_v<Callable>) {
+      operations.relocate = [](void* from, void* to) noexcept {
+        ::new (to) Callable(std::move(stored<Callable>(from)));
+        std::destroy_at(&stored<Callable>(from));
+      };
+      operations.destroy = [](void* self) noexcept { std::destroy_at(&stored<Callable>(self)); };
+    }
+    return operations;
+  }
+
+  template <class Callable, class Argument>
+  void emplace(Argument&& argument) {
+    static constexpr Operations kOperations = operations_for<Callable>();
+    ::new (storage_.data()) Callable(std::forward<Argument>(argument));
+    operations_ = &kOperations;
+  }
+
+  void take(Task& other) noexcept {
+    operations_ = std::exchange(other.operations_, nullptr);
+    if (operations_ == nullptr) return;
+    if (operations_->relocate != nullptr) {
+      operations_->relocate(other.storage_.data(), storage_.data());
+    } else {
+      std::memcpy(storage_.data(), other.storage_.data(), kInlineBytes);
+    }
+  }
+
+  alignas(std::max_align_t) std::array<std::byte, kInlineBytes> storage_;
+  const Operations* operations_ = nullptr;
+};
+
+static_assert(sizeof(Task) <= 64);
+
+}  // namespace poolbench::detail

@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# poolbench_test(<name> <folder> <libraries>...) makes one GoogleTest program of a folder's
+# *_test.cpp files.
+function(poolbench_test name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
+  poolbench_warnings(${name})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_subdirectory(pools)
