@@ -1,0 +1,63 @@
+"""What each command reads and writes. Each returns the file to look at."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from .charts.advice import advice
+from .charts.catalogue import align, catalogue
+from .charts.compare import VERDICT_STYLES, compare
+from .charts.model import Chart
+from .charts.overview import overview
+from .drawing.render import Pictures, render, render_all
+from .files import Refusal, read_json, write
+from .page.build import RUN_LABELS, Exhibit, build_page
+from .results import read_run
+from .styles import Style, pool_styles
+
+
+def _save(folder: Path, stem: str, pictures: Pictures) -> None:
+    write(folder / f"{stem}.png", pictures.png)
+    write(folder / f"{stem}.svg", pictures.svg)
+
+
+def _report(folder: Path) -> Path:
+    results = read_run(folder)
+    styles, entries = pool_styles(results.pools), catalogue(results)
+    summary, *pictures = render_all([overview(results), *(entry.chart for entry in entries)],
+                                    styles, png=True)
+    _save(folder, "overview", summary)
+    for entry, drawn in zip(entries, pictures):
+        _save(folder, entry.stem, drawn)
+    exhibits = [Exhibit(0, entry, drawn.pieces) for entry, drawn in zip(entries, pictures)]
+    page = folder / "report.html"
+    write(page, build_page([results], exhibits, styles).encode())
+    return page
+
+
+def _side_by_side(folders: Sequence[Path]) -> Path:
+    if len(folders) > len(RUN_LABELS):
+        raise Refusal(f"{len(folders)} runs are over the limit of {len(RUN_LABELS)} for one page")
+    runs = [read_run(folder) for folder in folders]
+    styles = pool_styles(pool for results in runs for pool in results.pools)
+    entries = [(i, entry) for i, results in enumerate(runs) for entry in catalogue(results)]
+    align([entry for _, entry in entries])
+    pictures = render_all([entry.chart for _, entry in entries], styles, png=False)
+    exhibits = [Exhibit(i, entry, drawn.pieces) for (i, entry), drawn in zip(entries, pictures)]
+    page = folders[0] / "side-by-side.html"
+    write(page, build_page(runs, exhibits, styles).encode())
+    return page
+
+
+def _single(folder: Path, chart: Chart, styles: Mapping[str, Style]) -> Path:
+    _save(folder, chart.kind, render(chart, styles))
+    return folder / f"{chart.kind}.png"
+
+
+def run(command: str, folders: Sequence[Path]) -> Path:
+    folder = folders[0]
+    if command == "compare":
+        return _single(folder, compare(read_json(folder / "compare.json")), VERDICT_STYLES)
+    if command == "advise":
+        chart = advice(read_json(folder / "advice.json"))
+        return _single(folder, chart, pool_styles(chart.remarks))
+    return _report(folder) if len(folders) == 1 else _side_by_side(folders)

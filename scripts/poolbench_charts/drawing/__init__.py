@@ -1,0 +1,1 @@
+"""Turns a described chart into pictures. Nothing here knows a metric or a workload."""

@@ -1,0 +1,63 @@
+"""One colour and marker for each pool.
+
+The colours are Okabe and Ito's and Paul Tol's. No eleven colours are all distinct to every reader,
+so the marker alone also tells the built-in pools apart.
+"""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .files import Refusal
+
+MAX_POOLS = 200
+
+INK = "#1c2430"
+MUTED = "#5b6675"
+RULE = "#e3e7ec"
+ALARM = "#b3261e"
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    marker: str
+    line: str = "-"
+
+
+_BUILT_IN = {
+    "mutex": Style("#0072b2", "o"),
+    "elastic": Style("#009e73", "s"),
+    "manager": Style("#e69f00", "^"),
+    "polling": Style("#cc79a7", "v"),
+    "stealing": Style("#d55e00", "D"),
+    "asio": Style("#56b4e9", "P"),
+    "tbb": Style("#332288", "X"),
+    "moodycamel": Style("#882255", "p"),
+    "eigen": Style("#999933", "h"),
+    "thread-per-task": Style("#222222", "<", "--"),
+    "inline": Style("#8a8a8a", ">", "--"),
+}
+_SPARE_COLOURS = ("#aa4499", "#117733", "#997700", "#6699cc", "#ee3377", "#44aa99", "#663333",
+                  "#004488")
+_SPARE_MARKERS = ("*", "d", "H")
+
+
+def pool_styles(pools: Iterable[str]) -> dict[str, Style]:
+    """Styles in legend order. A variant such as `elastic:core=2` keeps its design's marker."""
+    names = set(pools)
+    if len(names) > MAX_POOLS:
+        raise Refusal(f"{len(names)} pools are over the limit of {MAX_POOLS} for one report")
+    styles = {name: style for name, style in _BUILT_IN.items() if name in names}
+    taken = {(style.colour, style.marker) for style in _BUILT_IN.values()}
+    any_pair = list(itertools.product(
+        [*_SPARE_COLOURS, *(style.colour for style in _BUILT_IN.values())],
+        [*_SPARE_MARKERS, *(style.marker for style in _BUILT_IN.values())]))
+    for index, name in enumerate(sorted(names - styles.keys())):
+        design = _BUILT_IN.get(name.partition(":")[0])
+        wanted = (_SPARE_COLOURS[index % len(_SPARE_COLOURS)],
+                  design.marker if design else _SPARE_MARKERS[index % len(_SPARE_MARKERS)])
+        colour, marker = next(pair for pair in (wanted, *any_pair) if pair not in taken)
+        taken.add((colour, marker))
+        styles[name] = Style(colour, marker)
+    return styles

@@ -1,0 +1,53 @@
+"""Numbers as a reader wants them."""
+
+from .results import Estimate
+
+_PLAIN = ((1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
+_STEPS = {
+    "ns": ((1e9, " s"), (1e6, " ms"), (1e3, " µs"), (1.0, " ns")),
+    "1/s": tuple((size, f"{prefix}/s") for size, prefix in _PLAIN),
+    "bytes": ((2.0**30, " GiB"), (2.0**20, " MiB"), (2.0**10, " KiB"), (1.0, " B")),
+    "fraction": ((0.01, "%"),),
+}
+
+
+def short(value: float, unit: str) -> str:
+    """Three significant digits, with the prefix that suits them."""
+    if unit == "change":
+        return f"{float(f'{value * 100:.3g}'):+g}%".replace("-", "−") if value else "0"
+    if value == 0:
+        return "0"
+    steps = _STEPS.get(unit, _PLAIN)
+    # 999.6 rounds to 1,000, which belongs to the next prefix.
+    size, suffix = next((step for step in steps if value >= step[0] * 0.9995), steps[-1])
+    return f"{float(f'{value / size:.3g}'):g}{suffix}"
+
+
+def with_interval(estimate: Estimate, unit: str) -> str:
+    text = short(estimate.median, unit)
+    if estimate.low == estimate.high:
+        return text
+    return f"{text} ({short(estimate.low, unit)} to {short(estimate.high, unit)})"
+
+
+def exact(estimate: Estimate) -> str:
+    """In the metric's own unit: every whole digit, and at least six significant ones."""
+    median, low, high = (f"{value:,.0f}" if value >= 1e5 else f"{value:,.6g}"
+                         for value in (estimate.median, estimate.low, estimate.high))
+    return median if low == high else f"{median} ({low} to {high})"
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,g} {noun}{'' if number == 1 else 's'}"
+
+
+def size_name(workers: int) -> str:
+    return counted(workers, "worker") if workers else "baseline"
+
+
+def shortened(text: str, length: int) -> str:
+    """Cuts the middle, since variants of one name differ at the end."""
+    if len(text) <= length:
+        return text
+    head = (length - 1) // 2
+    return f"{text[:head]}…{text[head + 1 - length:]}"
