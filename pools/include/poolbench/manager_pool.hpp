@@ -1,0 +1,167 @@
+// A pool run by two threads of its own.
+//
+// The manager hands each queued task to one idle worker, which sleeps on its own signal. A worker
+// that finishes looks in the queue before it goes idle, so under load the manager sleeps.
+//
+// The monitor samples the pool once a period. It adds workers if all are busy, and dismisses idle
+// ones if few are. A dismissed worker ends its own thread; none is ever cancelled.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+
+#include <poolbench/default_workers.hpp>
+#include <poolbench/detail/resizing_pool.hpp>
+#include <poolbench/manager_event.hpp>
+
+namespace poolbench {
+
+struct ManagerOptions {
+  unsigned min = 8;
+  unsigned max = 1024;
+  std::chrono::nanoseconds period = std::chrono::milliseconds(500);
+  unsigned grow_percent = 25;      ///< Added when every worker is busy; at least one worker.
+  unsigned shrink_percent = 30;    ///< Removed when few are busy; at least one worker.
+  unsigned low_busy_percent = 60;  ///< "Few" means at most this share of the workers.
+  ManagerObserver observer{};
+  std::string name = "manager";
+
+  /// Throws std::invalid_argument if no pool can be made of these options.
+  void validate() const {
+    detail::checked_size("max", max);
+    detail::check_order("min", min, "max", max);
+    detail::check_duration("period", period);
+    detail::check_order("the percentage to grow by", grow_percent, "its limit", 1000);
+    detail::check_order("the percentage to shrink by", shrink_percent, "its limit", 100);
+    detail::check_order("the busy percentage to shrink at", low_busy_percent, "its limit", 99);
+  }
+};
+
+namespace detail {
+
+/// The size that the monitor gives a pool in the state `now`.
+inline unsigned monitored_size(const ManagerOptions& options, const PoolStats& now) {
+  const auto share = [&](unsigned percent) { return std::max(1U, now.threads * percent / 100); };
+  if (now.threads == 0) return 0;  // The next post starts a worker.
+  if (now.idle == 0) return std::min(options.max, now.threads + share(options.grow_percent));
+  if (now.busy * 100 > now.threads * options.low_busy_percent) return now.threads;
+  // An idle worker that the manager is about to give a queued task is not spare.
+  const auto needed =
+      static_cast<unsigned>(std::min<std::size_t>(now.threads, now.busy + now.queued));
+  return std::max({options.min, needed, now.threads - share(options.shrink_percent)});
+}
+
+}  // namespace detail
+
+class ManagerPool : public detail::ResizingPool<ManagerPool> {
+ public:
+  ManagerPool() : ManagerPool(default_workers()) {}
+  explicit ManagerPool(unsigned workers)
+      : ManagerPool(
+            ManagerOptions{.min = detail::checked_size("workers", workers), .max = workers}) {}
+
+  explicit ManagerPool(ManagerOptions options)
+      : ResizingPool(options.name), options_(std::move(options)) {
+    options_.validate();
+    launch([this] {
+      while (threads() < options_.min) hire();
+      start_service("mgr", [this](Lock& lock) { manage(lock); });
+      start_service("mon",
+                    [this](Lock& lock) { every(options_.period, lock, [this] { monitor(); }); });
+      announce_resize(0);
+    });
+  }
+
+  ~ManagerPool() { shutdown_for_good(); }
+
+ private:
+  friend PoolInterface;
+  friend LockedPool;
+  friend ResizingPool;
+  using Kind = ManagerEvent::Kind;
+
+  detail::Admission admit(detail::Task& task, detail::WhenFull when_full) {
+    Lock lock = acquire();
+    if (!accepting()) return detail::Admission::stopped;
+    if (threads() == 0) {
+      if (!hire_first(when_full)) return detail::Admission::full;
+      announce_resize(0);
+    }
+    queue().push(task);
+    count_accepted();
+    announce(Kind::task_queued, ++tasks_queued_);
+    // With more in the queue, the manager has been told already, or has no idle worker to use.
+    if (queue().size() == 1 && idle() > 0) unlock_and_notify(lock, assignable_);
+    return detail::Admission::accepted;
+  }
+
+  void manage(Lock& lock) {
+    while (true) {
+      assignable_.wait(lock, [this] { return stopped() || (!queue().empty() && idle() > 0); });
+      if (stopped()) return;
+      Worker& worker = assign();
+      give_oldest_task(worker);
+      unlock_and_notify(lock, worker.signal);
+      lock.lock();
+    }
+  }
+
+  void work(Worker& self, Lock& lock) {
+    while (await_task(self, lock)) {
+      announce(Kind::task_started, self.task_number, self.number);
+      run_unlocked(self.task, lock);
+      if (queue().empty()) {
+        make_idle(self);
+      } else {
+        give_oldest_task(self);
+      }
+    }
+  }
+
+  void give_oldest_task(Worker& worker) {
+    worker.task_number = tasks_queued_ - queue().size() + 1;
+    queue().pop(worker.task);
+    announce(Kind::task_assigned, worker.task_number, worker.number);
+  }
+
+  void monitor() {
+    announce(Kind::sample);
+    const unsigned before = threads();
+    const unsigned size = detail::monitored_size(options_, snapshot(before, busy()));
+    while (threads() > size) dismiss_longest_idle();
+    while (threads() < size && try_hire()) assignable_.notify_one();
+    announce_resize(before);
+  }
+
+  void phase_changed() { assignable_.notify_one(); }
+
+  void announce_resize(unsigned before) {
+    if (threads() > before) announce(Kind::threads_added, 0, 0, threads() - before);
+    if (threads() < before) announce(Kind::threads_removed, 0, 0, before - threads());
+  }
+
+  // Without an observer, an event is this one branch: not even the clock is read.
+  void announce(Kind kind, std::uint64_t task = 0, unsigned worker = 0, unsigned count = 0) {
+    if (options_.observer) [[unlikely]] {
+      deliver({kind, Clock::now(), task, worker, count, snapshot(threads(), busy())});
+    }
+  }
+
+  void deliver(const ManagerEvent& event) noexcept {
+    const void* outer =
+        std::exchange(detail::this_thread_observing, static_cast<LockedPool*>(this));
+    try {
+      options_.observer(event);
+    } catch (...) {
+      report(std::current_exception());
+    }
+    detail::this_thread_observing = outer;
+  }
+
+  const ManagerOptions options_;
+  std::condition_variable assignable_;  // The manager sleeps on this.
+  std::uint64_t tasks_queued_ = 0;
+};
+
+}  // namespace poolbench
