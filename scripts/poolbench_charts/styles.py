@@ -43,8 +43,19 @@ _SPARE_COLOURS = ("#aa4499", "#117733", "#997700", "#6699cc", "#ee3377", "#44aa9
 _SPARE_MARKERS = ("*", "d", "H")
 
 
+def _kin(colour: str) -> str:
+    """A darker shade of a light colour, or a lighter one of a dark colour."""
+    channels = bytes.fromhex(colour[1:])
+    towards = 0 if sum(channels) > 260 else 255
+    return "#" + bytes(round(0.58 * channel + 0.42 * towards) for channel in channels).hex()
+
+
 def pool_styles(pools: Iterable[str]) -> dict[str, Style]:
-    """Styles in legend order. A variant such as `elastic:core=2` keeps its design's marker."""
+    """Styles in legend order.
+
+    A variant such as `elastic:core=2` keeps its design's marker, and the first a shade of its
+    colour too.
+    """
     names = set(pools)
     if len(names) > MAX_POOLS:
         raise Refusal(f"{len(names)} pools are over the limit of {MAX_POOLS} for one report")
@@ -55,9 +66,10 @@ def pool_styles(pools: Iterable[str]) -> dict[str, Style]:
         [*_SPARE_MARKERS, *(style.marker for style in _BUILT_IN.values())]))
     for index, name in enumerate(sorted(names - styles.keys())):
         design = _BUILT_IN.get(name.partition(":")[0])
-        wanted = (_SPARE_COLOURS[index % len(_SPARE_COLOURS)],
-                  design.marker if design else _SPARE_MARKERS[index % len(_SPARE_MARKERS)])
-        colour, marker = next(pair for pair in (wanted, *any_pair) if pair not in taken)
+        spare = _SPARE_COLOURS[index % len(_SPARE_COLOURS)]
+        wanted = ([(_kin(design.colour), design.marker), (spare, design.marker)] if design
+                  else [(spare, _SPARE_MARKERS[index % len(_SPARE_MARKERS)])])
+        colour, marker = next(pair for pair in (*wanted, *any_pair) if pair not in taken)
         taken.add((colour, marker))
         styles[name] = Style(colour, marker)
     return styles

@@ -29,7 +29,7 @@ def timeline(growth):
 
 
 def cell(pool, workload, workers, phases=("throughput", "latency")):
-    noise = random.Random(f"{pool}/{workload}/{workers}")
+    noise = random.Random(ascii((pool, workload, workers)))
     io = workload.startswith(("sleep", "tcp", "mixed", "step"))
     width = workers or (1 if pool == "inline" else 20)
     ideal = 1000 * width if io else 50000 * min(width, CORES)

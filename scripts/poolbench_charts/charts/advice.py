@@ -27,7 +27,7 @@ def advice(document: Node) -> Chart:
                          for node in pool["curve"].otherwise([]).items()), key=lambda p: p.x)
         panel.series.append(Series(name, points))
         panel.gaps += [Gap(name, "overloaded", point.x) for point in points if point.y is None]
-        remarks[name] = _remark(pool)
+        remarks[name] = [_remark(pool)]
     return Chart("advice", f"{document['workload'].text()}: P99 against offered load",
                  f"The fewest workers that keep P99 within {budget} at {rate}",
                  "A ring marks the highest load at which a pool's size still met the budget. An "

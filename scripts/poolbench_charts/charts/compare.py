@@ -12,11 +12,11 @@ from .model import Axis, Chart, Interval, Panel, Point, Rule, Series
 MAX_ROWS = 120
 # In the order in which rows keep their place when there are too many.
 VERDICT_STYLES = {
-    "regression": Style("#d55e00", "X", "none"),
-    "invalid": Style("#222222", "s", "none"),
-    "inconclusive": Style("#e69f00", "D", "none"),
-    "improvement": Style("#009e73", "^", "none"),
-    "pass": Style("#0072b2", "o", "none"),
+    "regression": Style("#d55e00", "X"),
+    "invalid": Style("#222222", "s"),
+    "inconclusive": Style("#e69f00", "D"),
+    "improvement": Style("#009e73", "^"),
+    "pass": Style("#0072b2", "o"),
 }
 # One wild interval must not flatten the rest. What lies further out ends in an arrow.
 _WIDEST_CHANGE = 2.0
@@ -94,4 +94,5 @@ def compare(document: Node) -> Chart:
         caption += f" These are the {len(rows)} most serious of {len(every)} rows."
     return Chart("compare", f"Verdict: {document['verdict'].text()}",
                  "How the candidate differs from the baseline", caption, "",
-                 [[panel] for panel in panels or [Panel("", Axis("", ticks=[]), Axis(""))]])
+                 [[panel] for panel in panels or [Panel("", Axis("", ticks=[]), Axis(""))]],
+                 legend=False)

@@ -41,7 +41,7 @@ def distribution(run: Run, workload: Workload) -> Chart | None:
     if not series:
         return None
     end = max(2.0, *(point.x for line in series for point in line.points))
-    x = Axis("Percentile", limits=(0, end * 1.04),
+    x = Axis("Percentile", limits=(-0.03 * end, 1.04 * end),
              ticks=[(_nines(p), f"{p:g}") for p in _PERCENTILES])
     caption = captions.sentences(
         "The latency that a given share of tasks stayed under.", captions.offered_load(run, cells),
@@ -65,8 +65,9 @@ def cpu_cost(run: Run, workload: Workload) -> Chart | None:
         series = [Series(cell.pool, [_cost_point(cell, metric)]) for cell in cells
                   if {metric, "worker_cores"} <= cell.metrics.keys()]
         if series:
-            panels.append(Panel(f"{name} against CPU, {size}", Axis("Cores used", "cores"),
-                                Axis("Latency", "ns"), series))
+            panels.append(Panel(f"{name} against CPU, {size}",
+                                Axis("Cores used", "cores", log=False), Axis("Latency", "ns"),
+                                series))
     if not panels:
         return None
     caption = captions.sentences(

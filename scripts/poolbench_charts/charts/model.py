@@ -100,8 +100,9 @@ class Chart:
     caption: str
     machine: str
     rows: list[list[Panel]]
-    # What the legend says after a series' name.
-    remarks: dict[str, str] = field(default_factory=dict)
+    # The lines that the legend has under a series' name.
+    remarks: dict[str, list[str]] = field(default_factory=dict)
+    legend: bool = True
 
     @property
     def panels(self) -> list[Panel]:

@@ -9,6 +9,7 @@ from . import captions, sweep
 from .model import Axis, Chart, Panel
 
 _COLUMNS = 3
+_LETTERS_AN_INCH = 10
 
 
 def _chosen(run: Run) -> list[Workload]:
@@ -19,21 +20,24 @@ def _chosen(run: Run) -> list[Workload]:
     return [workload for workload in measured if workload.label in turns[:_COLUMNS]]
 
 
+def _p99_title(workload: Workload) -> str:
+    rates = captions.rates(workload.cells)
+    return f"P99 at {rates}" if rates else "P99"
+
+
 def overview(run: Run) -> Chart:
     chosen = _chosen(run)
     width = 3.8 if len(chosen) == _COLUMNS else 4.6
 
     def sized(panel: Panel, workload: Workload, what: str) -> Panel:
-        return replace(panel, title=f"{shortened(workload.label, 22)}: {what}", width=width,
-                       height=3.1)
+        label = shortened(workload.label, max(int(width * _LETTERS_AN_INCH) - len(what), 8))
+        return replace(panel, title=f"{label}: {what}", width=width, height=3.1)
 
     rows = []
     if any(map(sweep.has_throughput, chosen)) or not any(map(sweep.has_latency, chosen)):
         rows.append([sized(sweep.throughput_panel(run, w), w, "throughput") for w in chosen])
     if any(map(sweep.has_latency, chosen)):
-        rows.append([sized(sweep.p99_panel(run, w), w,
-                           f"P99 at {captions.rates(w.cells)}" if captions.rates(w.cells) else "P99")
-                     for w in chosen])
+        rows.append([sized(sweep.p99_panel(run, w), w, _p99_title(w)) for w in chosen])
     if not chosen:
         rows = [[Panel("", Axis("", ticks=[]), Axis(""))]]
     total = len(run.workloads)

@@ -29,7 +29,7 @@ def _chart(run: Run, workload: Workload, cells: Sequence[Cell], size: int | None
             title, Axis("Time", "ns", limits=(0, end or 1)),
             Axis(label, unit, log=None if unit == "ns" else False), series,
             backdrop=[(moment.time_ns, moment.offered_per_s / (peak or 1)) for moment in load],
-            width=5.6, height=2.7)])
+            height=2.9)])
     caption = captions.sentences(
         f"The grey profile is the offered load, which peaks at {short(peak, '1/s')}.",
         "Each line is one trial.", captions.left_out([c for c in cells if not c.timeline]))

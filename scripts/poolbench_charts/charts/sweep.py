@@ -8,6 +8,10 @@ from ..units import counted, with_interval
 from . import captions
 from .model import Axis, Chart, Gap, Panel, Point, Rule, Series, share_y
 
+# With one thread count, the pools spread over the whole axis. It spans so little (in natural
+# logarithms) that no other count, such as that of the cores, falls among them.
+_LONE_SPAN = 1e-4
+
 
 def has_throughput(workload: Workload) -> bool:
     return any("tasks_per_s" in cell.metrics for cell in workload.cells)
@@ -19,19 +23,22 @@ def has_latency(workload: Workload) -> bool:
 
 def _thread_axis(sizes: Sequence[int]) -> Axis:
     first, last = (sizes[0], sizes[-1]) if sizes else (1, 1)
-    margin = (last / first) ** 0.15 if last > first else 2
+    margin = (last / first) ** 0.15 if last > first else math.exp(0.65 * _LONE_SPAN)
     return Axis("Worker threads" if sizes else "Baselines have no thread count",
                 limits=(first / margin, last * margin), log=True,
                 ticks=[(size, str(size)) for size in sizes])
 
 
-def _nudges(pools: Sequence[str], sizes: Sequence[int]) -> dict[str, float]:
-    """Factors that move pools sideways, so that equal values do not hide each other."""
+def _nudges(pools: Sequence[str], sizes: Sequence[int], share: float) -> dict[str, float]:
+    """Factors that move pools sideways, so that equal values do not hide each other.
+
+    Neighbours are at most `share` of the axis apart.
+    """
     if len(sizes) > 1:
         nearest = min(math.log(b / a) for a, b in zip(sizes, sizes[1:]))
-        step = min(0.3 * nearest / len(pools), 0.016 * math.log(sizes[-1] / sizes[0]))
+        step = min(0.3 * nearest / len(pools), share * math.log(sizes[-1] / sizes[0]))
     else:
-        step = min(1 / max(len(pools), 1), 0.2)
+        step = _LONE_SPAN / max(len(pools), 5)
     return {pool: math.exp((i - (len(pools) - 1) / 2) * step) for i, pool in enumerate(pools)}
 
 
@@ -48,7 +55,9 @@ def _point(cell: Cell, x: float, metric: str, unit: str) -> Point:
 def _panel(run: Run, workload: Workload, title: str, metric: str, y: Axis) -> Panel:
     sized = [cell for cell in workload.cells if cell.workers]
     sizes = sorted({cell.workers for cell in sized})
-    nudges = _nudges(list(dict.fromkeys(cell.pool for cell in sized)), sizes)
+    # Throughput climbs steeply, and there a wide nudge would read as a difference.
+    nudges = _nudges(list(dict.fromkeys(cell.pool for cell in sized)), sizes,
+                     0.007 if metric == "tasks_per_s" else 0.016)
     panel = Panel(title, _thread_axis(sizes), y)
     if sizes:
         panel.x_rule = Rule(run.usable_cores, counted(run.usable_cores, "core"))
@@ -67,8 +76,9 @@ def _panel(run: Run, workload: Workload, title: str, metric: str, y: Axis) -> Pa
 
 def throughput_panel(run: Run, workload: Workload) -> Panel:
     panel = _panel(run, workload, "Throughput", "tasks_per_s", Axis("Tasks per second"))
-    panel.ideal = sorted({cell.workers: cell.ideal_tasks_per_s for cell in workload.cells
-                          if cell.workers and cell.ideal_tasks_per_s}.items())
+    if has_throughput(workload):
+        panel.ideal = sorted({cell.workers: cell.ideal_tasks_per_s for cell in workload.cells
+                              if cell.workers and cell.ideal_tasks_per_s}.items())
     return panel
 
 
@@ -81,7 +91,7 @@ def throughput(run: Run, workload: Workload) -> Chart:
     hollow = any(point.hollow for series in panel.series for point in series.points)
     caption = captions.sentences(
         "Tasks completed at saturation; higher is better.", captions.trials(workload.cells),
-        "The dotted line is a pool without overhead." if panel.ideal else "",
+        "Pools are nudged sideways.", "The dotted line is the ideal." if panel.ideal else "",
         captions.offered_load(run, workload.cells).replace(":", " in the latency phase:", 1),
         "Hollow cells were overloaded by it." if hollow else "")
     return Chart("throughput", f"{workload.label}: throughput against threads",

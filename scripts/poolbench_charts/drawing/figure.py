@@ -37,6 +37,7 @@ _KEY_LETTERS = 26
 _MOST_LINES = 8
 
 Box = tuple[float, float, float, float]
+_Text = tuple[str, float, str, str]  # Words, size, colour and weight.
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ def _keys(chart: Chart, styles: Mapping[str, Style]) -> list[_Key]:
     keys = []
     for name, style in styles.items():
         if name in names:
-            lines = [(line, colour) for text, colour in ((name, INK),
-                                                         (chart.remarks.get(name, ""), MUTED))
+            texts = [(name, INK), *((remark, MUTED) for remark in chart.remarks.get(name, []))]
+            lines = [(line, colour) for text, colour in texts
                      for line in textwrap.wrap(shortened(text, 3 * _KEY_LETTERS), _KEY_LETTERS)]
             stroke = {"color": style.colour, "linestyle": style.line, "linewidth": 1.5}
             keys.append(_Key(lines, [stroke, marker_look(style)]))
@@ -91,9 +92,7 @@ def _place_keys(keys: Sequence[_Key], height: float) -> tuple[list[tuple[float, 
     return places, width
 
 
-def _paragraphs(width: float, *parts: tuple[str, float, str, str]
-                ) -> list[tuple[str, float, str, str]]:
-    """Wraps each (text, size, colour, weight) into lines of the same form."""
+def _wrapped(width: float, *parts: _Text) -> list[_Text]:
     return [(line, size, colour, weight) for text, size, colour, weight in parts
             for line in textwrap.wrap(
                 text, int(width / _letter_width(size) / (1.12 if weight == "bold" else 0.96)),
@@ -107,13 +106,13 @@ def _leading(size: float) -> float:
 def draw_figure(chart: Chart, styles: Mapping[str, Style]) -> Drawing:
     grid_width = max(sum(panel.width for panel in row) for row in chart.rows)
     grid_height = sum(row[0].height for row in chart.rows)
-    keys = _keys(chart, styles)
+    keys = _keys(chart, styles) if chart.legend else []
     places, legend_width = _place_keys(keys, grid_height - 0.55)
     width = grid_width + 0.1 + legend_width
-    head = _paragraphs(width - 2 * _MARGIN, (chart.title, 13, INK, "bold"),
-                       (chart.subtitle, 9.5, MUTED, "normal"))
-    foot = _paragraphs(width - 2 * _MARGIN, (chart.caption, 8.5, MUTED, "normal"),
-                       (chart.machine, 8.5, MUTED, "normal"))
+    head = _wrapped(width - 2 * _MARGIN, (chart.title, 13, INK, "bold"),
+                    (chart.subtitle, 9.5, MUTED, "normal"))
+    foot = _wrapped(width - 2 * _MARGIN, (chart.caption, 8.5, MUTED, "normal"),
+                    (chart.machine, 8.5, MUTED, "normal"))
     grid_top = _MARGIN + sum(_leading(line[1]) for line in head) + 0.06
     height = grid_top + grid_height + sum(_leading(line[1]) for line in foot) + _MARGIN
     figure = Figure(figsize=(width, height))

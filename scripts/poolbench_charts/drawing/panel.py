@@ -10,7 +10,7 @@ from ..charts.model import Gap, Panel
 from ..styles import ALARM, INK, MUTED
 from ..units import shortened
 from .marks import Pen, marker_look
-from .scale import Scale, fit, thinned, ticks
+from .scale import fit, thinned, ticks
 
 IDEAL_LOOK = {"color": INK, "linewidth": 1.3, "linestyle": (0, (0.1, 2.2)),
               "dash_capstyle": "round"}
@@ -28,7 +28,8 @@ class _Plot:
         self.statuses = sorted({gap.status for gap in panel.gaps},
                                key=lambda status: (status != "overloaded", status))
         self.width = panel.width - panel.left - panel.right
-        self.height = panel.height - _ABOVE - _BELOW - _STRIP * len(self.statuses)
+        self.strips_height = _STRIP * (len(self.statuses) + 0.4) if self.statuses else 0
+        self.height = max(panel.height - _ABOVE - _BELOW - self.strips_height, _STRIP)
         self.x, self.y = fit(panel.x, panel.x_values()), fit(panel.y, panel.y_values())
         across, up = figure.get_size_inches()
         self.axes = figure.add_axes(((corner[0] + panel.left) / across, (corner[1] + _BELOW) / up,
@@ -53,7 +54,7 @@ class _Plot:
             # A fixed place spares matplotlib measuring every tick label.
             axis.set_label_coords(0, 0)
         edge = (0.16 - panel.left) / self.width
-        self.label(edge, self.above(_STRIP * len(self.statuses) + 0.34), panel.title, color=INK,
+        self.label(edge, self.above(self.strips_height + 0.34), panel.title, color=INK,
                    size=10.5, weight="bold")
         self.label(0.5, -0.39 / self.height, panel.x.label, ha="center", size=9)
         self.label(edge, 0.5, panel.y.label + (", log scale" if self.y.log else ""), size=9,
@@ -78,7 +79,7 @@ class _Plot:
                 path = [(x.low, path[0][1]), (x.high, path[0][1])]
             axes.add_artist(Line2D(*zip(*path), zorder=4, **IDEAL_LOOK))
         if rule := panel.x_rule:
-            top = self.above(_STRIP * len(self.statuses) + 0.1)
+            top = self.above(self.strips_height + 0.1)
             at = x.fraction(rule.at)
             if rule.at < x.low:
                 self.label(0, top, f"← {rule.label}")
@@ -93,7 +94,7 @@ class _Plot:
 
     def strips(self) -> None:
         for row, status in enumerate(self.statuses):
-            middle = self.above(_STRIP * (row + 0.55))
+            middle = self.above(_STRIP * (row + 0.9))
             benign = status in ("overloaded", "unsupported")
             half = 0.45 * _STRIP / self.height
             self.axes.add_artist(Rectangle(

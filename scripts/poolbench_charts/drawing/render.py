@@ -17,8 +17,8 @@ from PIL import Image
 
 from ..charts.model import Chart
 from ..styles import Style
-from . import svg
 from .figure import SETTINGS, draw_figure
+from .svg import Pieces, cut, parse, serialise
 
 _DPI = 130
 _MOST_PROCESSES = 8
@@ -28,7 +28,7 @@ _MOST_PROCESSES = 8
 class Pictures:
     png: bytes
     svg: bytes
-    pieces: svg.Pieces
+    pieces: Pieces
 
 
 def _png(figure: Figure) -> bytes:
@@ -37,7 +37,7 @@ def _png(figure: Figure) -> bytes:
     image = Image.frombytes("RGBA", size, pixels).convert("RGB")
     # A palette makes the file a third of the size.
     output = io.BytesIO()
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(output, "png")
+    image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(output, "png")
     return output.getvalue()
 
 
@@ -50,9 +50,9 @@ def render(chart: Chart, styles: Mapping[str, Style], png: bool = True) -> Pictu
         source = io.BytesIO()
         FigureCanvasSVG(drawing.figure).print_svg(
             source, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    root = svg.parse(source.getvalue())
-    whole = svg.serialise(root).encode()
-    return Pictures(raster, whole, svg.cut(root, drawing, list(styles)))
+    root = parse(source.getvalue())
+    whole = serialise(root).encode()
+    return Pictures(raster, whole, cut(root, drawing, list(styles)))
 
 
 def render_all(charts: Sequence[Chart], styles: Mapping[str, Style], png: bool) -> list[Pictures]:

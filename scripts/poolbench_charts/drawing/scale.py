@@ -11,6 +11,7 @@ from ..units import short
 
 # Values further apart than this factor get a logarithmic axis.
 _LOG_SPREAD = 12
+_LOG_SPREAD_OF_TIMES = 4
 _MOST_TICKS = 7
 # The least distance between two labels, as a share of the axis.
 _LABEL_ROOM = 0.055
@@ -40,7 +41,8 @@ def fit(axis: Axis, values: Sequence[float]) -> Scale:
     if not positive:
         return Scale(0, 1, log=False)
     low, high = min(positive), max(positive)
-    if axis.log or (axis.log is None and high > _LOG_SPREAD * low):
+    spread = _LOG_SPREAD_OF_TIMES if axis.unit == "ns" else _LOG_SPREAD
+    if axis.log or (axis.log is None and high > spread * low):
         margin = max((high / low) ** 0.06, 1.25)
         return Scale(low / margin, high * margin, log=True)
     return Scale(0, high * 1.08, log=False)
