@@ -1,0 +1,47 @@
+// The fork-join workloads whose whole answer is one number.
+#include <cmath>
+
+#include "workloads/bodies/fork_join_workload.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+template <auto kReadProblem>
+class CountingWorkload final : public ForkJoinWorkload {
+ public:
+  explicit CountingWorkload(Parameters& parameters) : problem_(kReadProblem(parameters)) {}
+
+  void prepare(const Environment& /*environment*/) override { answer_ = problem_.solve(serial_); }
+
+  Outcome run(Port& port, std::uint64_t /*id*/) override {
+    return port.solve(problem_, serial_.tasks) == answer_ ? Outcome::finished : Outcome::wrong;
+  }
+
+ private:
+  std::invoke_result_t<decltype(kReadProblem), Parameters&> problem_;
+  SerialForks serial_;
+  std::uint64_t answer_ = 0;
+};
+
+Fib read_fib(Parameters& parameters) {
+  return {static_cast<int>(parameters.integer("n", 30, 2, 35))};
+}
+
+NQueens read_nqueens(Parameters& parameters) {
+  return {(1U << parameters.integer("n", 11, 1, NQueens::kLargest)) - 1};
+}
+
+Skynet read_skynet(Parameters& parameters) {
+  const auto depth = static_cast<double>(parameters.integer("depth", 6, 1, 7));
+  return {0, static_cast<std::uint64_t>(std::llround(std::pow(Skynet::kChildren, depth)))};
+}
+
+const bool kFibAdded = add_workload<CountingWorkload<read_fib>>(
+    "fib", WorkloadKind::cpu, 1, "Fork-join: a Fibonacci number, with no cut-off");
+const bool kNQueensAdded = add_workload<CountingWorkload<read_nqueens>>(
+    "nqueens", WorkloadKind::cpu, 1, "Fork-join: counts the solutions of the n-queens puzzle");
+const bool kSkynetAdded = add_workload<CountingWorkload<read_skynet>>(
+    "skynet", WorkloadKind::cpu, 1, "Fork-join: sums the leaves of a tree that forks ten ways");
+
+}  // namespace
+}  // namespace poolbench::detail

@@ -1,0 +1,96 @@
+#include "workloads/bodies/echo_server.hpp"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <utility>  // Boost 1.74 uses it without including it.
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+
+#include "workloads/core/descriptor.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+namespace asio = boost::asio;
+using Tcp = asio::ip::tcp;
+
+class EchoSession : public std::enable_shared_from_this<EchoSession> {
+ public:
+  EchoSession(Tcp::socket socket, std::size_t bytes, std::chrono::nanoseconds delay)
+      : socket_(std::move(socket)), timer_(socket_.get_executor()), message_(bytes), delay_(delay) {}
+
+  void receive() { asio::async_read(socket_, asio::buffer(message_), then(&EchoSession::pause)); }
+
+ private:
+  // A completion handler that goes on with `step`, or ends the session on an error.
+  struct Continuation {
+    std::shared_ptr<EchoSession> session;
+    void (EchoSession::*step)();
+
+    void operator()(boost::system::error_code error, std::size_t /*bytes*/ = 0) const {
+      if (!error) (*session.*step)();
+    }
+  };
+
+  Continuation then(void (EchoSession::*step)()) { return {shared_from_this(), step}; }
+
+  void pause() {
+    timer_.expires_after(delay_);
+    timer_.async_wait(then(&EchoSession::reply));
+  }
+
+  // Reading again leaves it to the client to close, so this side never enters TIME_WAIT.
+  void reply() { asio::async_write(socket_, asio::buffer(message_), then(&EchoSession::receive)); }
+
+  Tcp::socket socket_;
+  asio::steady_timer timer_;
+  std::vector<char> message_;
+  std::chrono::nanoseconds delay_;
+};
+
+void accept_sessions(Tcp::acceptor& acceptor, std::size_t bytes, std::chrono::nanoseconds delay) {
+  acceptor.async_accept([&acceptor, bytes, delay](auto error, Tcp::socket socket) {
+    if (!error) std::make_shared<EchoSession>(std::move(socket), bytes, delay)->receive();
+    accept_sessions(acceptor, bytes, delay);
+  });
+}
+
+// An exception must end this process, not unwind into the copy of the trial that fork made.
+[[noreturn]] void serve(int listener, std::size_t bytes, std::chrono::nanoseconds delay) noexcept {
+  asio::io_context context(1);
+  Tcp::acceptor acceptor(context, Tcp::v4(), listener);
+  accept_sessions(acceptor, bytes, delay);
+  context.run();
+  _exit(0);
+}
+
+}  // namespace
+
+EchoServer::EchoServer(std::size_t message_bytes, std::chrono::nanoseconds delay) {
+  // Listening before the fork lets clients connect at once.
+  asio::io_context context;
+  Tcp::acceptor acceptor(context, {asio::ip::address_v4::loopback(), 0});
+  port_ = acceptor.local_endpoint().port();
+  const Descriptor listener(acceptor.release());
+
+  const pid_t parent = getpid();
+  process_ = or_throw(fork(), "starting the tcp server");
+  if (process_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(0);
+    serve(listener.get(), message_bytes, delay);
+  }
+}
+
+EchoServer::~EchoServer() {
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+}  // namespace poolbench::detail

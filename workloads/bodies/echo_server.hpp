@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstdint>
+
+namespace poolbench::detail {
+
+/// A server on loopback that reads one message from each connection and returns it after a delay.
+/// It is a child process, so its threads and CPU time are not the trial's. The kernel kills it
+/// when the thread that constructed it ends, however that happens.
+class EchoServer {
+ public:
+  EchoServer(std::size_t message_bytes, std::chrono::nanoseconds delay);
+  EchoServer(const EchoServer&) = delete;
+  EchoServer& operator=(const EchoServer&) = delete;
+  ~EchoServer();
+
+  [[nodiscard]] std::uint16_t port() const { return port_; }
+
+ private:
+  std::uint16_t port_;
+  pid_t process_;
+};
+
+}  // namespace poolbench::detail

@@ -1,0 +1,48 @@
+#include <vector>
+
+#include "workloads/core/port.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+class FuturesWorkload final : public Workload {
+ public:
+  explicit FuturesWorkload(Parameters& parameters)
+      : batch_(parameters.integer("batch", 64, 1, 1024)) {}
+
+  [[nodiscard]] Shape shape() const override { return {.default_rate = 5000, .has_ideal = false}; }
+
+  void arrive(Port& port, std::uint64_t first, std::uint64_t count) override {
+    std::vector<std::optional<std::future<std::uint64_t>>> futures;
+    for (const std::uint64_t end = first + count; first < end; futures.clear()) {
+      while (futures.size() < std::min(batch_, end - first)) {
+        futures.push_back(port.submit(first + futures.size()));
+      }
+      for (auto& future : futures) {
+        if (future) collect(port, *future, first);
+        ++first;
+      }
+    }
+  }
+
+  // The latency ends when the producer has the value.
+  Outcome run(Port& /*port*/, std::uint64_t /*id*/) override { return Outcome::unfinished; }
+
+ private:
+  static void collect(Port& port, std::future<std::uint64_t>& future, std::uint64_t id) {
+    try {
+      if (future.get() != id) port.fail("a future held another task's value");
+    } catch (const std::future_error&) {
+      return;  // The task was dropped; the ledger tells whether the pool said so.
+    }
+    port.finish(id);
+  }
+
+  std::uint64_t batch_;
+};
+
+const bool kFuturesAdded = add_workload<FuturesWorkload>(
+    "futures", WorkloadKind::cpu, 1, "Submits empty tasks and gets each one's future");
+
+}  // namespace
+}  // namespace poolbench::detail

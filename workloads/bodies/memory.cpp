@@ -1,0 +1,52 @@
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include <poolbench/detail/workload.hpp>
+
+#include "workloads/core/usage_error.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+class MemoryWorkload final : public Workload {
+ public:
+  explicit MemoryWorkload(Parameters& parameters)
+      : total_words_(parameters.integer("size_mib", 256, 1, 2048) * 1024 * kWordsPerKib),
+        slice_words_(parameters.integer("slice_kib", 1024, 1, 65'536) * kWordsPerKib) {
+    if (slice_words_ > total_words_) throw UsageError("memory:slice_kib is larger than size_mib");
+  }
+
+  [[nodiscard]] Shape shape() const override {
+    constexpr double kOfferedWords = 2000.0 * 1024 * kWordsPerKib;
+    return {.default_rate =
+                std::min(20'000.0, std::ceil(kOfferedWords / static_cast<double>(slice_words_)))};
+  }
+
+  void prepare(const Environment& /*environment*/) override {
+    words_.resize(total_words_);
+    std::iota(words_.begin(), words_.end(), 0);
+  }
+
+  // Slices are taken in rotation, so each has left the caches before its next turn.
+  Outcome run(Port& /*port*/, std::uint64_t id) override {
+    const std::uint64_t first = id % (total_words_ / slice_words_) * slice_words_;
+    const std::uint64_t* slice = words_.data() + first;
+    const std::uint64_t sum = std::accumulate(slice, slice + slice_words_, std::uint64_t{0});
+    const std::uint64_t expected = slice_words_ * (2 * first + slice_words_ - 1) / 2;
+    return sum == expected ? Outcome::finished : Outcome::wrong;
+  }
+
+ private:
+  static constexpr std::uint64_t kWordsPerKib = 1024 / sizeof(std::uint64_t);
+
+  std::uint64_t total_words_;
+  std::uint64_t slice_words_;
+  std::vector<std::uint64_t> words_;
+};
+
+const bool kMemoryAdded = add_workload<MemoryWorkload>(
+    "memory", WorkloadKind::cpu, 1, "Sums slices of a large array: bound by memory bandwidth");
+
+}  // namespace
+}  // namespace poolbench::detail

@@ -1,0 +1,57 @@
+#include <arpa/inet.h>
+#include <sys/socket.h>
+
+#include <vector>
+
+#include "workloads/bodies/echo_server.hpp"
+#include "workloads/bodies/waiting.hpp"
+#include "workloads/core/descriptor.hpp"
+#include "workloads/core/spread.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+class TcpWorkload final : public Workload {
+ public:
+  explicit TcpWorkload(Parameters& parameters)
+      : delay_(parameters.duration("delay", std::chrono::milliseconds(1), {}, kLongestMean)),
+        bytes_(parameters.integer("bytes", 64, 1, 65'536)) {}
+
+  [[nodiscard]] Shape shape() const override {
+    return {.default_rate = std::min(2000.0, rate_for_wait(delay_)), .longest_task = delay_};
+  }
+
+  void prepare(const Environment& /*environment*/) override {
+    address_.sin_family = AF_INET;
+    address_.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    address_.sin_port = htons(server_.emplace(bytes_, delay_).port());
+  }
+
+  Outcome run(Port& /*port*/, std::uint64_t id) override {
+    std::string request = std::to_string(id);
+    request.resize(bytes_, '.');
+    std::string reply(bytes_, '\0');
+
+    const Descriptor link(or_throw(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
+    // Closing with a reset skips TIME_WAIT, which would hold each port for a minute.
+    const linger reset{.l_onoff = 1, .l_linger = 0};
+    or_throw(setsockopt(link.get(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset), "setsockopt");
+    or_throw(connect(link.get(), reinterpret_cast<const sockaddr*>(&address_), sizeof address_),
+             "connect");
+    or_throw(send(link.get(), request.data(), bytes_, MSG_NOSIGNAL), "send");
+    or_throw(recv(link.get(), reply.data(), bytes_, MSG_WAITALL), "recv");
+    return reply == request ? Outcome::finished : Outcome::wrong;
+  }
+
+ private:
+  std::chrono::nanoseconds delay_;
+  std::size_t bytes_;
+  std::optional<EchoServer> server_;
+  sockaddr_in address_{};
+};
+
+const bool kTcpAdded = add_workload<TcpWorkload>(
+    "tcp", WorkloadKind::io, 1, "Connects to a loopback server, sends, awaits the reply, closes");
+
+}  // namespace
+}  // namespace poolbench::detail

@@ -1,0 +1,56 @@
+#include "workloads/core/arrivals.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "workloads/core/random.hpp"
+
+namespace poolbench::detail {
+
+ArrivalPattern read_arrival_pattern(Parameters& parameters, double default_rate) {
+  ArrivalPattern pattern;
+  pattern.rate = parameters.number("rate", default_rate, kLeastRate, kMostRate);
+  const std::string spacing = parameters.choice("arrivals", {"poisson", "steady", "burst"});
+  if (spacing == "steady") pattern.spacing = ArrivalPattern::Spacing::steady;
+  if (spacing == "burst") {
+    pattern.spacing = ArrivalPattern::Spacing::burst;
+    pattern.burst = parameters.integer("burst", 32, 1, 1'000'000);
+  }
+  pattern.producers = parameters.integer("producers", 1, 1, kMostProducers);
+  return pattern;
+}
+
+Schedule draw_schedule(const ArrivalPattern& pattern, std::chrono::nanoseconds length,
+                       std::uint64_t seed) {
+  const double expected = pattern.rate * std::chrono::duration<double>(length).count();
+  Schedule due(std::max(1LL, std::llround(expected)));
+  for (std::size_t i = 0; i < due.size(); ++i) {
+    // Given their number, the arrivals of a Poisson process are independent and uniform.
+    const double position =
+        pattern.spacing == ArrivalPattern::Spacing::poisson
+            ? draw_fraction(seed, i)
+            : static_cast<double>(i - i % pattern.burst) / static_cast<double>(due.size());
+    due[i] = std::chrono::round<std::chrono::nanoseconds>(position * length);
+  }
+  std::sort(due.begin(), due.end());
+  return due;
+}
+
+Schedule draw_surge_schedule(const ArrivalPattern& pattern, const Surge& surge,
+                             std::uint64_t seed) {
+  Schedule due;
+  std::chrono::nanoseconds start{};
+  for (const auto& [rate, tenths] :
+       {std::pair{pattern.rate, 2}, {surge.rate, 3}, {pattern.rate, 5}}) {
+    ArrivalPattern stretch = pattern;
+    stretch.rate = rate;
+    const auto length = surge.length * tenths / 10;
+    for (const auto offset : draw_schedule(stretch, length, draw(seed, tenths))) {
+      due.push_back(start + offset);
+    }
+    start += length;
+  }
+  return due;
+}
+
+}  // namespace poolbench::detail

@@ -1,0 +1,80 @@
+// Counts tasks without a shared counter: each thread writes only its own cache line.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+namespace poolbench::detail {
+
+/// A count of tasks and a sum over their ids. Two marks with equal counts and unequal sums mean
+/// that one task was lost and another repeated.
+struct Mark {
+  std::uint64_t count = 0;
+  std::uint64_t sum = 0;
+
+  void add(std::uint64_t id) {
+    ++count;
+    sum += id * id + id;
+  }
+};
+
+class Ledger {
+ public:
+  struct Totals {
+    Mark issued;
+    Mark completed;
+    std::uint64_t forks = 0;
+  };
+
+  /// Called before the tasks are posted.
+  void issue(Mark tasks) { mine().issued.add(tasks); }
+  void complete(Mark tasks) { mine().completed.add(tasks); }
+  /// Counts tasks that a pool forked and joined by itself.
+  void credit(std::uint64_t forks) { mine().forks.add({forks, 0}); }
+
+  /// Equal counts mean that no task was outstanding at some point during the call.
+  [[nodiscard]] Totals totals() const;
+  [[nodiscard]] std::uint64_t completed_by_this_thread() { return mine().completed.read().count; }
+
+ private:
+  // Written by one thread at a time, and read by any.
+  class SharedMark {
+   public:
+    void add(Mark more) {
+      sum_.store(sum_.load(std::memory_order_relaxed) + more.sum, std::memory_order_relaxed);
+      count_.store(count_.load(std::memory_order_relaxed) + more.count, std::memory_order_release);
+    }
+    [[nodiscard]] Mark read() const {
+      return {count_.load(std::memory_order_acquire), sum_.load(std::memory_order_relaxed)};
+    }
+
+   private:
+    std::atomic<std::uint64_t> count_{0};
+    std::atomic<std::uint64_t> sum_{0};
+  };
+
+  // Two lines, because CPUs fetch lines in pairs.
+  struct alignas(128) Tally {
+    SharedMark issued;
+    SharedMark completed;
+    SharedMark forks;
+  };
+
+  static constexpr int kMostThreads = 8192;
+
+  /// An index for this thread: one that an ended thread left, or a new one.
+  static int take_seat();
+
+  Tally& mine() {
+    if (seat_ < 0) [[unlikely]] {
+      seat_ = take_seat();
+    }
+    return tallies_[seat_];
+  }
+
+  static inline constinit thread_local int seat_ = -1;
+  std::vector<Tally> tallies_ = std::vector<Tally>(kMostThreads);
+};
+
+}  // namespace poolbench::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <poolbench/parameters.hpp>
+
+namespace poolbench::detail {
+
+/// Every parameter's value, defaults included. A duration's key ends in `_ns`.
+using ResolvedParameters = std::map<std::string, std::variant<std::int64_t, double, std::string>>;
+
+/// A label such as "sleep:wait=2ms:dist=exp", taken apart, and what has been read from it.
+/// Names and keys ignore letter case and the blanks around them.
+class ParameterSet {
+ public:
+  /// Throws UsageError for a malformed label or a repeated key.
+  explicit ParameterSet(const std::string& label);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const ResolvedParameters& resolved() const { return resolved_; }
+  /// "key=default" for each key that was asked for, in that order.
+  [[nodiscard]] std::vector<std::string> defaults() const;
+
+  /// Throws UsageError if a typed key was never asked for.
+  void reject_unknown_keys() const;
+
+ private:
+  friend class poolbench::Parameters;
+
+  /// Records that `key` exists. Returns what was typed for it, or null.
+  const std::string* declare(const std::string& key, const std::string& shown_default);
+  [[nodiscard]] std::string describe(const std::string& key) const;
+
+  std::string name_;
+  std::map<std::string, std::string> typed_;
+  std::vector<std::string> declared_;
+  std::map<std::string, std::string> shown_defaults_;
+  ResolvedParameters resolved_;
+};
+
+}  // namespace poolbench::detail

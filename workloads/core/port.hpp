@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <poolbench/detail/executor.hpp>
+#include <poolbench/detail/workload.hpp>
+
+#include "workloads/core/clocks.hpp"
+#include "workloads/core/ledger.hpp"
+
+namespace poolbench::detail {
+
+/// When an arrival started and finished; the clock's zero means never.
+struct Stamps {
+  std::atomic<Clock::time_point> started{};
+  std::atomic<Clock::time_point> finished{};
+};
+
+/// Joins a workload to a pool for one phase, and accounts for every task between them.
+class Port {
+ public:
+  /// The first `timed_arrivals` arrivals get timestamps.
+  Port(Executor& pool, Workload& workload, std::size_t timed_arrivals)
+      : pool_(pool), workload_(workload), stamps_(timed_arrivals) {}
+
+  // For workloads. A task that the pool rejects is counted, not reported.
+
+  void post(std::uint64_t first, std::uint64_t count, std::size_t capture_bytes = sizeof(Job));
+  void spawn(std::uint64_t id);
+  void post_urgent(std::uint64_t id);
+  std::optional<std::future<std::uint64_t>> submit(std::uint64_t id);
+  /// Returns the answer, and counts `forks` completed tasks.
+  std::uint64_t solve(const ForkJoinProblem& problem, std::uint64_t forks);
+  /// Ends an arrival's latency now, unless one of its tasks ends later.
+  void finish(std::uint64_t arrival);
+  /// Makes the trial wrong. The first reason is kept.
+  void fail(const std::string& reason);
+
+  // For the trial.
+
+  void arrive(std::uint64_t first, std::uint64_t count) { workload_.arrive(*this, first, count); }
+  /// From now on tasks are counted but do nothing, so that a backlog drains quickly.
+  void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
+  [[nodiscard]] Ledger& ledger() { return ledger_; }
+  [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
+  [[nodiscard]] const std::vector<Stamps>& stamps() const { return stamps_; }
+  [[nodiscard]] std::string failure();
+
+ private:
+  friend struct Job;
+
+  template <class Send>
+  void send_one(std::uint64_t id, Send send);
+  void run(std::uint64_t id);
+
+  Executor& pool_;
+  Workload& workload_;
+  std::vector<Stamps> stamps_;
+  Ledger ledger_;
+  std::atomic<bool> cancelled_{false};
+
+  // Apart from the members above, which every task reads.
+  alignas(128) std::atomic<std::uint64_t> rejected_{0};
+  std::mutex failure_mutex_;
+  std::string failure_;
+};
+
+}  // namespace poolbench::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <poolbench/detail/workload.hpp>
+
+#include "workloads/core/arrivals.hpp"
+#include "workloads/core/catalogue.hpp"
+#include "workloads/core/parameter_set.hpp"
+
+namespace poolbench::detail {
+
+const Catalogue<WorkloadEntry>& workloads();
+
+/// A workload with its parameters applied, not yet prepared.
+struct ConfiguredWorkload {
+  const WorkloadEntry* entry;
+  ParameterSet parameters;
+  std::unique_ptr<Workload> body;
+  Shape shape;
+  ArrivalPattern arrivals;
+};
+
+/// Throws UsageError for an unknown name or a bad parameter.
+ConfiguredWorkload configure_workload(const std::string& label);
+
+}  // namespace poolbench::detail

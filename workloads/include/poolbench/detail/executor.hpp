@@ -1,0 +1,47 @@
+// A pool as workloads see it. The pool's type is erased here, once per trial.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <future>
+#include <type_traits>
+
+#include <poolbench/detail/fork_join/problem.hpp>
+
+namespace poolbench::detail {
+
+class Port;
+
+/// The callable that every pool is given.
+struct Job {
+  Port* port;
+  std::uint64_t id;
+
+  void operator()() const noexcept;
+};
+static_assert(sizeof(Job) == 16 && std::is_trivially_copyable_v<Job>, "must fit std::function");
+
+/// The sizes in which a job can be posted.
+inline constexpr std::array<std::size_t, 6> kCaptureSizes{16, 32, 48, 64, 128, 256};
+
+/// Posting a single job throws TaskRejected where the pool is full.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  /// Posts `count` jobs with ids from `first.id` on, one by one. Returns how many were rejected.
+  virtual std::uint64_t post(Job first, std::uint64_t count, std::size_t capture_bytes) = 0;
+  /// Posts from inside a task.
+  virtual void spawn(Job job) = 0;
+  /// Posts ahead of other work where the pool has priorities, and plainly where it has none.
+  virtual void post_urgent(Job job) = 0;
+  /// The future holds the job's id once it has run.
+  virtual std::future<std::uint64_t> submit(Job job) = 0;
+  /// Solves a problem with the pool's native fork-join, from inside a task.
+  virtual std::uint64_t solve(const ForkJoinProblem& problem) = 0;
+  /// How many tasks the pool has dropped by policy, without telling their poster.
+  virtual std::uint64_t discarded() = 0;
+};
+
+}  // namespace poolbench::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <poolbench/parameters.hpp>
+
+namespace poolbench::detail {
+
+class Port;
+
+using FractionalNs = std::chrono::duration<double, std::nano>;
+
+/// What one task needs on average: time on a CPU, and time on a worker, waiting included.
+struct Demand {
+  FractionalNs cpu{};
+  FractionalNs wall{};
+};
+
+/// A load that is quiet, surges, and is quiet again.
+struct Surge {
+  double rate = 0;
+  std::chrono::nanoseconds length{};
+};
+
+/// What a plan needs to know about a workload, without running it.
+struct Shape {
+  double default_rate = 1000;  ///< Arrivals a second in the latency phase.
+  std::uint64_t tasks_per_arrival = 1;
+  std::chrono::nanoseconds longest_task{};
+  bool has_ideal = true;         ///< False where tasks are mostly overhead.
+  std::optional<Demand> demand;  ///< Measured before the run when absent.
+  bool throughput_phase = true;
+  bool latency_phase = true;
+  bool needs_fork_join = false;
+  std::optional<Surge> surge;
+};
+
+/// What a trial tells its workload.
+struct Environment {
+  std::uint64_t seed = 0;
+  FractionalNs step{1};  ///< The calibrated cost of one step of CPU work.
+};
+
+enum class Outcome {
+  finished,    ///< The answer was right, and the arrival's latency ends here.
+  unfinished,  ///< The answer was right, and other tasks end the arrival.
+  wrong
+};
+
+/// A task's id holds the number of its arrival, and above that its place among the tasks of that
+/// arrival. The task with place 0 is the one whose start is timed.
+inline constexpr int kArrivalBits = 40;
+constexpr std::uint64_t arrival_of(std::uint64_t id) { return id & ((1ULL << kArrivalBits) - 1); }
+constexpr std::uint64_t place_of(std::uint64_t id) { return id >> kArrivalBits; }
+constexpr std::uint64_t task_id(std::uint64_t arrival, std::uint64_t place) {
+  return arrival | place << kArrivalBits;
+}
+
+/// Constructors only read parameters, because planning calls them too.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  [[nodiscard]] virtual Shape shape() const = 0;
+  /// Builds what the tasks need, before the trial starts any thread.
+  virtual void prepare(const Environment& /*environment*/) {}
+  /// Hands `count` arrivals to the pool, on a producer. By default each is one task.
+  virtual void arrive(Port& port, std::uint64_t first, std::uint64_t count);
+  /// The body of a task. Called from many threads at once.
+  virtual Outcome run(Port& port, std::uint64_t id) = 0;
+};
+
+/// Decides the default thread counts.
+enum class WorkloadKind { cpu, io };
+
+struct WorkloadEntry {
+  std::string name;
+  std::string description;
+  WorkloadKind kind = WorkloadKind::cpu;
+  int version = 1;  ///< Raised whenever figures stop being comparable with earlier ones.
+  std::unique_ptr<Workload> (*make)(Parameters&) = nullptr;
+};
+
+/// Called during static initialisation; the result only gives the caller something to initialise.
+bool add_workload(WorkloadEntry entry);
+
+template <class Body>
+bool add_workload(const char* name, WorkloadKind kind, int version, const char* description) {
+  return add_workload({name, description, kind, version, [](Parameters& parameters) {
+                         return std::unique_ptr<Workload>(new Body(parameters));
+                       }});
+}
+
+}  // namespace poolbench::detail
