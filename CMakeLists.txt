@@ -10,10 +10,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/Sources.cmake)
 include(cmake/Warnings.cmake)
 
 add_subdirectory(pools)
 if(POOLBENCH_HARNESS)
+  include(cmake/Dependencies.cmake)
+  include(cmake/Runner.cmake)
   add_subdirectory(workloads)
   add_subdirectory(harness)
 endif()

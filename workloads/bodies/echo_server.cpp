@@ -23,7 +23,10 @@ using Tcp = asio::ip::tcp;
 class EchoSession : public std::enable_shared_from_this<EchoSession> {
  public:
   EchoSession(Tcp::socket socket, std::size_t bytes, std::chrono::nanoseconds delay)
-      : socket_(std::move(socket)), timer_(socket_.get_executor()), message_(bytes), delay_(delay) {}
+      : socket_(std::move(socket)),
+        timer_(socket_.get_executor()),
+        message_(bytes),
+        delay_(delay) {}
 
   void receive() { asio::async_read(socket_, asio::buffer(message_), then(&EchoSession::pause)); }
 

@@ -15,7 +15,9 @@ class EmptyWorkload final : public Workload {
     }
   }
 
-  [[nodiscard]] Shape shape() const override { return {.default_rate = 10'000, .has_ideal = false}; }
+  [[nodiscard]] Shape shape() const override {
+    return {.default_rate = 10'000, .has_ideal = false};
+  }
 
   void arrive(Port& port, std::uint64_t first, std::uint64_t count) override {
     port.post(first, count, capture_bytes_);

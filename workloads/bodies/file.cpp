@@ -70,8 +70,9 @@ class FileWorkload final : public Workload {
   Descriptor file_;
 };
 
-const bool kFileAdded = add_workload<FileWorkload>(
-    "file", WorkloadKind::io, 1, "Reads a block (from the page cache); some tasks write and sync it");
+const bool kFileAdded =
+    add_workload<FileWorkload>("file", WorkloadKind::io, 1,
+                               "Reads a block (from the page cache); some tasks write and sync it");
 
 }  // namespace
 }  // namespace poolbench::detail

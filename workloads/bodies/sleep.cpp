@@ -9,7 +9,8 @@ class SleepWorkload : public Workload {
  public:
   explicit SleepWorkload(Parameters& parameters,
                          std::chrono::milliseconds default_wait = std::chrono::milliseconds(1))
-      : wait_(parameters.duration("wait", default_wait, std::chrono::microseconds(1), kLongestMean)),
+      : wait_(
+            parameters.duration("wait", default_wait, std::chrono::microseconds(1), kLongestMean)),
         spread_(parameters) {}
 
   [[nodiscard]] Shape shape() const override {

@@ -37,8 +37,8 @@ class SpinWorkload final : public Workload {
   double mean_steps_ = 0;
 };
 
-const bool kSpinAdded = add_workload<SpinWorkload>("spin", WorkloadKind::cpu, 1,
-                                                   "A calibrated amount of arithmetic");
+const bool kSpinAdded =
+    add_workload<SpinWorkload>("spin", WorkloadKind::cpu, 1, "A calibrated amount of arithmetic");
 
 }  // namespace
 }  // namespace poolbench::detail

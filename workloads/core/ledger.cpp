@@ -45,7 +45,7 @@ int Ledger::take_seat() {
 }
 
 Ledger::Totals Ledger::totals() const {
-  const auto sum = [this](SharedMark Tally::*which) {
+  const auto sum = [this](SharedMark Tally::* which) {
     Mark total;
     for (int seat = 0; seat < seats().used; ++seat) {
       const Mark part = (tallies_[seat].*which).read();

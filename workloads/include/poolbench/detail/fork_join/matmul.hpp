@@ -36,8 +36,8 @@ struct Matmul {
       const std::size_t column = quadrant % 2;
       // Both terms add to the same quadrant, so they run one after the other.
       for (std::size_t k = 0; k < 2; ++k) {
-        const Matmul term{a + at(row, k), b + at(k, column), product + at(row, column),
-                          half,           stride,            block};
+        const Matmul term{
+            a + at(row, k), b + at(k, column), product + at(row, column), half, stride, block};
         blocks[quadrant] += term.solve(pool);
       }
     });

@@ -1,0 +1,14 @@
+# What the harness needs. The pools need none of it.
+find_package(benchmark REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 REQUIRED)
+find_package(date REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(POOLBENCH_CSV_LIBRARY csv REQUIRED)
+
+# A missing peer only disables its adapter.
+find_package(TBB QUIET CONFIG)
+find_package(Eigen3 QUIET CONFIG)
+find_path(POOLBENCH_MOODYCAMEL_DIR blockingconcurrentqueue.h
+          PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel moodycamel)

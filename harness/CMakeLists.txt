@@ -1,0 +1,56 @@
+poolbench_folder_sources(sources)
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}" flags)
+configure_file(results/build.cpp.in build.cpp @ONLY)
+add_custom_target(poolbench_commit
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=commit.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake
+  BYPRODUCTS commit.cpp VERBATIM)
+
+add_library(poolbench_harness STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/build.cpp
+            ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
+add_library(poolbench::harness ALIAS poolbench_harness)
+add_dependencies(poolbench_harness poolbench_commit)
+set_target_properties(poolbench_harness PROPERTIES
+  UNITY_BUILD_MODE GROUP
+  EXPORT_NAME harness
+  POOLBENCH_MAIN ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp
+  POOLBENCH_CHARTS ${PROJECT_SOURCE_DIR}/scripts)
+target_include_directories(poolbench_harness
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/workloads/include>
+  PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(poolbench_harness
+  PUBLIC poolbench::pools
+  PRIVATE benchmark::benchmark fmt::fmt ${POOLBENCH_CSV_LIBRARY}
+          "$<BUILD_INTERFACE:Boost::headers;CLI11::CLI11;date::date;nlohmann_json::nlohmann_json>")
+poolbench_warnings(poolbench_harness)
+
+if(TBB_FOUND)
+  target_link_libraries(poolbench_harness PRIVATE TBB::tbb)
+  target_compile_definitions(poolbench_harness PRIVATE POOLBENCH_HAS_TBB)
+endif()
+if(Eigen3_FOUND)
+  target_link_libraries(poolbench_harness PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+  target_compile_definitions(poolbench_harness PRIVATE POOLBENCH_HAS_EIGEN)
+endif()
+if(POOLBENCH_MOODYCAMEL_DIR)
+  target_include_directories(poolbench_harness SYSTEM PRIVATE ${POOLBENCH_MOODYCAMEL_DIR})
+  # The headers state no version.
+  execute_process(COMMAND dpkg-query -W "-f=\${source:Upstream-Version}" libconcurrentqueue-dev
+                  OUTPUT_VARIABLE version ERROR_QUIET)
+  if(NOT version)
+    set(version unknown)
+  endif()
+  target_compile_definitions(poolbench_harness PRIVATE POOLBENCH_HAS_MOODYCAMEL
+                             POOLBENCH_MOODYCAMEL_VERSION="${version}")
+endif()
+
+# The compiler shares one inlining budget among everything in a file, so the pools that race each
+# other get a file each, as a user's pool does.
+set_source_files_properties(pools/asio.cpp pools/eigen.cpp pools/moodycamel.cpp pools/stealing.cpp
+                            pools/tbb.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+poolbench_add_runner(poolbench)
+set_target_properties(poolbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstring>
+#include <map>
+
+#include "harness/cli/commands.hpp"
+#include "harness/process/charts.hpp"
+#include "harness/process/child.hpp"
+#include "harness/results/build.hpp"
+#include "workloads/core/usage_error.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+std::multimap<int, Command>& commands() {
+  static std::multimap<int, Command> by_position;
+  return by_position;
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Compares C++ thread pools.", program_invocation_short_name);
+  app.set_version_flag("--version",
+                       fmt::format("poolbench {} ({})", build::kVersion, build::kCommit));
+  app.require_subcommand(1);
+  std::map<std::string, Action> actions;
+  std::vector<std::string> shown;
+  for (const auto& [position, command] : commands()) {
+    CLI::App* flags = app.add_subcommand(command.name, command.description);
+    if (position == 0) flags->group("");
+    if (position != 0) shown.emplace_back(command.name);
+    actions[command.name] = command.declare(*flags);
+  }
+  if (argc == 1) {
+    fmt::print(stderr, "{}", app.help());
+    return kExitBadInput;
+  }
+  if (argv[1][0] != '-' && !actions.contains(argv[1]))
+    throw unknown_name("command", argv[1], shown);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  }
+  return actions.at(app.get_subcommands().front()->get_name())();
+}
+
+}  // namespace
+
+bool add_command(const Command& command) {
+  commands().emplace(command.position, command);
+  return true;
+}
+
+int run_command_line(int argc, char** argv, const char* charts_folder) {
+  // A file past its size limit then fails like a full disk, with a message.
+  std::signal(SIGXFSZ, SIG_IGN);
+  set_charts_folder(charts_folder);
+  try {
+    const int status = dispatch(argc, argv);
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "stdout");
+    return status;
+  } catch (const Interrupted&) {
+    std::fputs("\npoolbench: interrupted\n", stderr);
+    return kExitInterrupted;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "poolbench: %s\n", error.what());
+    return kExitBadInput;
+  }
+}
+
+}  // namespace poolbench::detail

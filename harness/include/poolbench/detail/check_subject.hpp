@@ -1,0 +1,184 @@
+// A pool as `poolbench check` sees it: its type erased, and what it offers found at compile time.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <future>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+#include <poolbench/pool_traits.hpp>
+
+namespace poolbench::detail::check {
+
+using Callable = std::function<void()>;
+using Handler = std::function<void(std::exception_ptr)>;
+
+/// The optional calls that a pool's type has.
+struct Offers {
+  bool spawn = false;
+  bool try_post = false;
+  bool submit = false;
+  bool wait_idle = false;
+  bool shutdown = false;
+  bool shutdown_now = false;
+  bool exception_handler = false;
+  bool priorities = false;
+  bool join = false;
+};
+
+template <class P>
+inline constexpr Offers kOffers{.spawn = requires(P & pool, Callable f){pool.spawn(std::move(f));
+}  // namespace poolbench::detail::check
+, .try_post = requires(P& pool, Callable f) {
+  { pool.try_post(std::move(f)) } -> std::same_as<bool>;
+}, .submit = requires(P& pool, Callable f) {
+  { pool.submit(std::move(f)) } -> std::same_as<std::future<void>>;
+}, .wait_idle = requires(P& pool) { pool.wait_idle(); }, .shutdown = requires(P& pool) {
+  pool.shutdown();
+}, .shutdown_now = requires(P& pool) {
+  { pool.shutdown_now() } -> std::convertible_to<std::size_t>;
+}, .exception_handler = requires(P& pool, Handler h) {
+  pool.set_exception_handler(std::move(h));
+}, .priorities = requires(P& pool, Callable f) {
+  pool.post_with_priority(1, std::move(f));
+}, .join = requires(P& pool, Callable a, Callable b) { pool.join(a, b); }
+}
+;
+
+/// One live pool. A call that the pool does not offer throws std::logic_error.
+class Pool {
+ public:
+  virtual ~Pool() = default;
+
+  /// Runs the pool's destructor. Its tasks may keep calling this object meanwhile.
+  virtual void destroy() = 0;
+
+  virtual void post(Callable f) = 0;
+  /// Posts from inside a task, with `spawn` if there is one.
+  virtual void spawn(Callable f) = 0;
+  virtual bool try_post(Callable f) = 0;
+  virtual std::future<void> submit(Callable f) = 0;
+  virtual void post_with_priority(int priority, Callable f) = 0;
+  virtual void join(Callable a, Callable b) = 0;
+  virtual void set_exception_handler(Handler handler) = 0;
+  virtual void wait_idle() = 0;
+  virtual void shutdown() = 0;
+  virtual std::size_t shutdown_now() = 0;
+};
+
+template <class P>
+class ErasedPool final : public Pool {
+ public:
+  /// `make()` returns the pool by value, so that it need not be movable.
+  template <std::invocable Make>
+  explicit ErasedPool(Make make) : pool_(new P(make())) {}
+  ErasedPool(const ErasedPool&) = delete;
+  ErasedPool& operator=(const ErasedPool&) = delete;
+  ~ErasedPool() override { ErasedPool::destroy(); }
+
+  // Not a std::unique_ptr, whose reset() would clear the pointer under the tasks that still use it.
+  void destroy() override {
+    if (!std::exchange(destroyed_, true)) delete pool_;
+  }
+
+  void post(Callable f) override { pool_->post(std::move(f)); }
+
+  void spawn(Callable f) override {
+    if constexpr (kOffers<P>.spawn) {
+      pool_->spawn(std::move(f));
+    } else {
+      pool_->post(std::move(f));
+    }
+  }
+
+  bool try_post([[maybe_unused]] Callable f) override {
+    if constexpr (kOffers<P>.try_post) return pool_->try_post(std::move(f));
+    not_offered();
+  }
+
+  std::future<void> submit([[maybe_unused]] Callable f) override {
+    if constexpr (kOffers<P>.submit) return pool_->submit(std::move(f));
+    not_offered();
+  }
+
+  void post_with_priority([[maybe_unused]] int priority, [[maybe_unused]] Callable f) override {
+    if constexpr (kOffers<P>.priorities)
+      return void(pool_->post_with_priority(priority, std::move(f)));
+    not_offered();
+  }
+
+  void join([[maybe_unused]] Callable a, [[maybe_unused]] Callable b) override {
+    if constexpr (kOffers<P>.join) return void(pool_->join(a, b));
+    not_offered();
+  }
+
+  void set_exception_handler([[maybe_unused]] Handler handler) override {
+    if constexpr (kOffers<P>.exception_handler)
+      return void(pool_->set_exception_handler(std::move(handler)));
+    not_offered();
+  }
+
+  void wait_idle() override {
+    if constexpr (kOffers<P>.wait_idle) return void(pool_->wait_idle());
+    not_offered();
+  }
+
+  void shutdown() override {
+    if constexpr (kOffers<P>.shutdown) return void(pool_->shutdown());
+    not_offered();
+  }
+
+  std::size_t shutdown_now() override {
+    if constexpr (kOffers<P>.shutdown_now) return pool_->shutdown_now();
+    not_offered();
+  }
+
+ private:
+  [[noreturn]] static void not_offered() { throw std::logic_error("the pool has no such call"); }
+
+  P* const pool_;
+  bool destroyed_ = false;
+};
+
+template <class Make>
+std::unique_ptr<Pool> erase(Make make) {
+  return std::make_unique<ErasedPool<decltype(make())>>(std::move(make));
+}
+
+/// A kind of pool. `bounded` and `resizing` are empty unless its type has that constructor.
+struct Subject {
+  PoolTraits traits;
+  Offers offers;
+  std::function<std::unique_ptr<Pool>(unsigned workers)> fixed;
+  std::function<std::unique_ptr<Pool>(const BoundedShape&)> bounded;
+  std::function<std::unique_ptr<Pool>(const ResizingShape&)> resizing;
+};
+
+/// `make(workers)` returns a P.
+template <class P, class Make>
+Subject subject_of(const PoolTraits& traits, Make make) {
+  Subject subject{
+      .traits = traits, .offers = kOffers<P>, .fixed = {}, .bounded = {}, .resizing = {}};
+  subject.fixed = [make](unsigned workers) { return erase([&] { return make(workers); }); };
+  if constexpr (requires(BoundedShape shape) {
+                  { P::make_bounded(shape) } -> std::same_as<P>;
+                }) {
+    subject.bounded = [](const BoundedShape& shape) {
+      return erase([&] { return P::make_bounded(shape); });
+    };
+  }
+  if constexpr (requires(ResizingShape shape) {
+                  { P::make_resizing(shape) } -> std::same_as<P>;
+                }) {
+    subject.resizing = [](const ResizingShape& shape) {
+      return erase([&] { return P::make_resizing(shape); });
+    };
+  }
+  return subject;
+}
+
+}  // namespace poolbench::detail::check

@@ -1,0 +1,86 @@
+// Turns a pool's type into an entry of the catalogue.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <poolbench/detail/check_subject.hpp>
+#include <poolbench/detail/pool_executor.hpp>
+#include <poolbench/parameters.hpp>
+#include <poolbench/pool_traits.hpp>
+
+namespace poolbench::detail {
+
+enum class Origin { own, peer, baseline, user };
+
+struct PoolEntry {
+  std::string name;
+  std::string description = "A pool of this runner";
+  Origin origin = Origin::user;
+  std::string version{};  ///< Of a peer's library.
+  std::string
+      missing_package{};  ///< Set where a peer's library was not found; so is nothing below.
+  PoolTraits traits{};
+  bool fork_join = false;
+  /// Reads and validates the parameters without making a pool.
+  void (*resolve)(unsigned workers, Parameters&) = nullptr;
+  std::unique_ptr<Executor> (*make_executor)(unsigned workers, Parameters&) = nullptr;
+  /// The parameters must outlive the subject.
+  check::Subject (*make_subject)(Parameters&) = nullptr;
+};
+
+/// Called during static initialisation; the result only gives the caller something to initialise.
+bool add_pool(PoolEntry entry);
+
+/// What the pool's constructor is given.
+template <class Pool>
+auto configuration(unsigned workers, [[maybe_unused]] Parameters& parameters) {
+  if constexpr (requires { Pool::configure(workers, parameters); }) {
+    return Pool::configure(workers, parameters);
+  } else {
+    return workers;
+  }
+}
+
+template <class Pool>
+constexpr PoolTraits traits_of() {
+  if constexpr (requires { PoolTraits(Pool::traits); }) return Pool::traits;
+  return {};
+}
+
+template <class Pool>
+bool add_pool(const char* name, Origin origin = Origin::user, const std::string& version = {}) {
+  using Configuration = decltype(configuration<Pool>(1, std::declval<Parameters&>()));
+  constexpr bool kMakes = std::constructible_from<Pool, Configuration>;
+  constexpr bool kPosts = requires(Pool& pool) {
+    pool.post(Job{});
+    pool.post(std::function<void()>());
+  };
+  static_assert(kMakes,
+                "a pool needs a constructor from a worker count (unsigned), or from what its "
+                "static configure(unsigned, poolbench::Parameters&) returns");
+  static_assert(kPosts, "a pool needs a public post(std::function<void()>), or a template post");
+  if constexpr (kMakes && kPosts) {
+    PoolEntry entry{.name = name, .origin = origin, .version = version};
+    if constexpr (requires { Pool::description; }) entry.description = Pool::description;
+    entry.traits = traits_of<Pool>();
+    entry.fork_join = HasForkJoin<Pool>;
+    entry.resolve = [](unsigned workers, Parameters& parameters) {
+      configuration<Pool>(workers, parameters);
+    };
+    entry.make_executor = [](unsigned workers, Parameters& parameters) {
+      return std::unique_ptr<Executor>(
+          new PoolExecutor<Pool>(configuration<Pool>(workers, parameters)));
+    };
+    entry.make_subject = [](Parameters& parameters) {
+      return check::subject_of<Pool>(traits_of<Pool>(), [&parameters](unsigned workers) {
+        return Pool(configuration<Pool>(workers, parameters));
+      });
+    };
+    add_pool(std::move(entry));
+  }
+  return true;
+}
+
+}  // namespace poolbench::detail

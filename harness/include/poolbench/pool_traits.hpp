@@ -1,0 +1,37 @@
+// What a registered pool can declare about itself.
+#pragma once
+
+#include <chrono>
+
+namespace poolbench {
+
+/// Declared as `static constexpr poolbench::PoolTraits traits{...}`. Each either excuses documented
+/// behaviour from `poolbench check`, or makes a promise that it then tests.
+struct PoolTraits {
+  bool baseline = false;       ///< Has no size, so it is measured once.
+  bool runs_inline = false;    ///< May run a task on the thread that posts it.
+  bool keeps_threads = false;  ///< Its threads outlive it.
+  bool destroy_only_when_idle = false;
+  bool drains = false;         ///< Its destructor runs every accepted task.
+  bool keeps_order = false;    ///< One worker starts one producer's tasks in order.
+  bool never_starves = false;  ///< A task that reposts itself cannot keep outside work waiting.
+  bool fails_cleanly = false;  ///< A bad size or a failed thread start throws.
+};
+
+/// For `static Pool make_bounded(const BoundedShape&)`.
+struct BoundedShape {
+  enum class Policy { abort, discard, block, caller_runs };
+
+  unsigned workers;
+  unsigned capacity;
+  Policy policy;
+};
+
+/// For `static Pool make_resizing(const ResizingShape&)`.
+struct ResizingShape {
+  unsigned min;
+  unsigned max;
+  std::chrono::nanoseconds delay;  ///< The keep-alive, or the time between decisions.
+};
+
+}  // namespace poolbench

@@ -1,0 +1,27 @@
+#include <poolbench/detail/pool_entry.hpp>
+
+#ifdef POOLBENCH_HAS_MOODYCAMEL
+#include "pools/adapters/moodycamel.hpp"
+#endif
+
+namespace poolbench::detail {
+namespace {
+
+constexpr const char* kDescription = "Workers on moodycamel's BlockingConcurrentQueue";
+
+#ifdef POOLBENCH_HAS_MOODYCAMEL
+struct Registered : MoodycamelAdapter {
+  using MoodycamelAdapter::MoodycamelAdapter;
+
+  static constexpr const char* description = kDescription;
+  static constexpr PoolTraits traits{.drains = true};
+};
+
+const bool kAdded = add_pool<Registered>("moodycamel", Origin::peer, POOLBENCH_MOODYCAMEL_VERSION);
+#else
+const bool kAdded =
+    add_pool({"moodycamel", kDescription, Origin::peer, "", "libconcurrentqueue-dev"});
+#endif
+
+}  // namespace
+}  // namespace poolbench::detail

@@ -1,0 +1,31 @@
+#include <poolbench/polling_pool.hpp>
+
+#include "harness/pools/own.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+struct RegisteredPolling : PollingPool {
+  using PollingPool::PollingPool;
+
+  static constexpr const char* description = "A dispatcher hands out tasks on a fixed tick";
+  static constexpr PoolTraits traits = kOwnTraits;
+
+  static PollingOptions configure(unsigned workers, Parameters& parameters) {
+    auto options = read_size_range<PollingOptions>(workers, parameters);
+    options.tick = parameters.duration("tick", options.tick);
+    options.batch = read_size(parameters, "batch", options.batch);
+    options.validate();
+    return options;
+  }
+
+  static RegisteredPolling make_resizing(const ResizingShape& shape) {
+    return RegisteredPolling(
+        PollingOptions{.min = shape.min, .max = shape.max, .tick = shape.delay});
+  }
+};
+
+const bool kPollingAdded = add_pool<RegisteredPolling>("polling", Origin::own);
+
+}  // namespace
+}  // namespace poolbench::detail

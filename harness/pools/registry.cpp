@@ -1,0 +1,54 @@
+#include "harness/pools/registry.hpp"
+
+#include <stdexcept>
+
+namespace poolbench::detail {
+namespace {
+
+Catalogue<PoolEntry>& pool_catalogue() {
+  static Catalogue<PoolEntry> catalogue("pool");
+  return catalogue;
+}
+
+}  // namespace
+
+bool add_pool(PoolEntry entry) {
+  pool_catalogue().add(std::move(entry));
+  return true;
+}
+
+const Catalogue<PoolEntry>& pools() { return pool_catalogue(); }
+
+std::vector<const PoolEntry*> available_pools() {
+  std::vector<const PoolEntry*> available;
+  for (const Origin origin : {Origin::own, Origin::user, Origin::peer, Origin::baseline}) {
+    for (const PoolEntry& entry : pools().all()) {
+      if (entry.origin == origin && entry.missing_package.empty()) available.push_back(&entry);
+    }
+  }
+  return available;
+}
+
+std::unique_ptr<Executor> ConfiguredPool::start() {
+  Parameters reader(parameters);
+  return entry->make_executor(workers, reader);
+}
+
+ConfiguredPool configure_pool(const std::string& label, unsigned workers) {
+  ParameterSet set(label);
+  const PoolEntry& entry = pools().find(set.name());
+  if (!entry.missing_package.empty()) {
+    throw UsageError("the pool '" + entry.name + "' was not built; install " +
+                     entry.missing_package + " and build again");
+  }
+  Parameters parameters(set);
+  try {
+    entry.resolve(workers, parameters);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(label + " with " + std::to_string(workers) + " workers: " + error.what());
+  }
+  set.reject_unknown_keys();
+  return {&entry, std::move(set), workers};
+}
+
+}  // namespace poolbench::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <poolbench/detail/pool_entry.hpp>
+
+#include "workloads/core/catalogue.hpp"
+#include "workloads/core/parameter_set.hpp"
+
+namespace poolbench::detail {
+
+const Catalogue<PoolEntry>& pools();
+
+/// The pools that can be used, in the order own, user's, peers, baselines.
+std::vector<const PoolEntry*> available_pools();
+
+/// A pool with its parameters applied and validated, not yet started.
+struct ConfiguredPool {
+  const PoolEntry* entry;
+  ParameterSet parameters;
+  unsigned workers;
+
+  std::unique_ptr<Executor> start();
+};
+
+/// Throws UsageError for an unknown name, a missing library or a bad parameter.
+ConfiguredPool configure_pool(const std::string& label, unsigned workers);
+
+}  // namespace poolbench::detail

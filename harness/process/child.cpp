@@ -1,0 +1,165 @@
+#include "harness/process/child.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <optional>
+
+#include "workloads/core/clocks.hpp"
+#include "workloads/core/descriptor.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+constexpr const char* kReportVariable = "POOLBENCH_REPORT_FD";
+
+std::size_t size_of(const Descriptor& file) {
+  struct stat status{};
+  or_throw(fstat(file.get(), &status), "fstat");
+  return status.st_size;
+}
+
+std::string read_tail(const Descriptor& file, std::size_t most) {
+  const std::size_t size = size_of(file);
+  std::string text(std::min(size, most), '\0');
+  or_throw(pread(file.get(), text.data(), text.size(), static_cast<off_t>(size - text.size())),
+           "reading a child's output");
+  return text;
+}
+
+std::size_t resident_bytes(pid_t process) {
+  std::size_t mapped = 0;
+  std::size_t resident = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> mapped >> resident;
+  return resident * getpagesize();
+}
+
+[[noreturn]] void become(const std::vector<std::string>& command, pid_t parent,
+                         const Descriptor& output, const Descriptor& report) {
+  // Its own group keeps the terminal's Ctrl-C away, and lets the parent end its descendants too.
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(output.get(), STDOUT_FILENO);
+  dup2(output.get(), STDERR_FILENO);
+  setenv(kReportVariable, std::to_string(dup(report.get())).c_str(), 1);
+
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (const auto& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  if (command[0] == kSelf) words[0] = program_invocation_name;
+  execvp(command[0].c_str(), words.data());
+  fmt::print(stderr, "cannot run {}: {}\n", command[0], std::strerror(errno));
+  _exit(127);
+}
+
+bool has_ended(pid_t child) {
+  // Left unreaped, so that its id cannot be reused before its group is killed.
+  siginfo_t info{};
+  or_throw(waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT), "waiting for a child");
+  return info.si_pid != 0;
+}
+
+sigset_t block_watched_signals() {
+  sigset_t watched;
+  sigemptyset(&watched);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // A blocked signal is queued even if it is ignored, which would defeat nohup.
+    struct sigaction current{};
+    sigaction(signal, nullptr, &current);
+    if (signal != SIGHUP || current.sa_handler != SIG_IGN) sigaddset(&watched, signal);
+  }
+  std::signal(SIGCHLD, SIG_DFL);
+  sigaddset(&watched, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &watched, nullptr);
+  return watched;
+}
+
+}  // namespace
+
+std::string ChildResult::account() const {
+  std::string ending = fmt::format("exited with status {}", code);
+  if (end == End::signalled)
+    ending = fmt::format("killed by signal {} ({})", code, strsignal(code));
+  if (end == End::out_of_time) ending = "did not end in time";
+  if (end == End::out_of_memory) ending = "exceeded its memory limit";
+  const std::string text = boost::trim_copy(output);
+  const std::string last_line = boost::trim_copy(text.substr(text.rfind('\n') + 1, 300));
+  return last_line.empty() ? ending : ending + ": " + last_line;
+}
+
+ChildResult run_child(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
+                      std::size_t memory_bytes) {
+  const sigset_t watched = block_watched_signals();
+  // Files in memory, unlike pipes, never block the child or wake this process during a trial.
+  const Descriptor output(or_throw(memfd_create("output", MFD_CLOEXEC), "memfd_create"));
+  const Descriptor report(or_throw(memfd_create("report", MFD_CLOEXEC), "memfd_create"));
+  const pid_t parent = getpid();
+  const pid_t child = or_throw(fork(), "starting a process");
+  if (child == 0) become(command, parent, output, report);
+  setpgid(child, child);
+
+  constexpr timespec kLookEvery{.tv_sec = 0, .tv_nsec = 100'000'000};
+  std::chrono::nanoseconds waited{};
+  std::optional<ChildResult::End> verdict;
+  bool interrupted = false;
+  while (!verdict && !interrupted && !has_ended(child)) {
+    const Clock::time_point before = Clock::now();
+    const int signal = sigtimedwait(&watched, nullptr, &kLookEvery);
+    // Time during which this process was suspended is not held against the child.
+    waited += std::min<std::chrono::nanoseconds>(Clock::now() - before, std::chrono::seconds(1));
+    interrupted = signal > 0 && signal != SIGCHLD;
+    if (signal > 0) continue;
+    if (waited > timeout) verdict = ChildResult::End::out_of_time;
+    if (resident_bytes(child) + size_of(output) > memory_bytes) {
+      verdict = ChildResult::End::out_of_memory;
+    }
+  }
+  kill(-child, SIGKILL);
+  kill(child, SIGKILL);
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (interrupted) throw Interrupted();
+
+  const bool exited = WIFEXITED(status);
+  return {verdict.value_or(exited ? ChildResult::End::exited : ChildResult::End::signalled),
+          exited ? WEXITSTATUS(status) : WTERMSIG(status), read_tail(report, memory_bytes),
+          read_tail(output, std::size_t{64} << 10)};
+}
+
+bool report_to_parent(std::string_view report) {
+  const char* number = std::getenv(kReportVariable);
+  if (number == nullptr) return false;
+  Descriptor(dup(std::stoi(number))).write_all(report, "reporting to the parent");
+  return true;
+}
+
+std::string shell_line(const std::vector<std::string>& words) {
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) {
+    const bool plain = !word.empty() && std::all_of(word.begin(), word.end(), [](unsigned char c) {
+      return std::isalnum(c) != 0 || std::strchr("-_=:,./+%", c) != nullptr;
+    });
+    quoted.push_back(plain ? word : "'" + boost::replace_all_copy(word, "'", "'\\''") + "'");
+  }
+  return fmt::format("{}", fmt::join(quoted, " "));
+}
+
+}  // namespace poolbench::detail

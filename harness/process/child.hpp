@@ -1,0 +1,49 @@
+// Runs a program under a watchdog. The calling process must have one thread.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <exception>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace poolbench::detail {
+
+/// This very executable, even if its file has been replaced meanwhile.
+inline constexpr const char* kSelf = "/proc/self/exe";
+
+inline constexpr std::size_t kChildMemoryBytes = std::size_t{4} << 30;
+
+struct ChildResult {
+  enum class End { exited, signalled, out_of_time, out_of_memory };
+
+  End end = End::exited;
+  int code = 0;        ///< The exit status, or the signal.
+  std::string report;  ///< What it passed to report_to_parent.
+  std::string output;  ///< The last 64 KiB of its stdout and stderr.
+
+  [[nodiscard]] bool succeeded() const { return end == End::exited && code == 0; }
+  /// How it ended and its last line of output: "killed by signal 6 (Aborted): ...".
+  [[nodiscard]] std::string account() const;
+};
+
+/// Thrown by run_child on SIGINT, SIGTERM or SIGHUP, once the child is gone.
+struct Interrupted : std::exception {
+  [[nodiscard]] const char* what() const noexcept override { return "interrupted"; }
+};
+
+/// `command[0]` is looked up on PATH unless it has a slash; if it cannot be run, the status is 127.
+/// The child's process group is killed at the end, and the kernel kills the child if this process
+/// dies. From the first call on, the signals above are only noticed here, so whatever the caller
+/// writes between two children is never cut short.
+ChildResult run_child(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
+                      std::size_t memory_bytes = kChildMemoryBytes);
+
+/// In a child of run_child, sends its report and returns true. Started by hand, returns false.
+bool report_to_parent(std::string_view report);
+
+/// The words as a shell must be given them, each quoted if it needs to be.
+std::string shell_line(const std::vector<std::string>& words);
+
+}  // namespace poolbench::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <unsupported/Eigen/CXX11/ThreadPool>
+#include <utility>
+
+namespace poolbench::detail {
+
+class EigenAdapter {
+ public:
+  explicit EigenAdapter(unsigned workers) : pool_(static_cast<int>(workers)) {}
+
+  // On a worker this uses that worker's own queue. Where the queue is full, the caller runs the
+  // task; a trial counts that as `ran_inline`.
+  void post(std::function<void()> task) { pool_.Schedule(std::move(task)); }
+
+ private:
+  Eigen::ThreadPool pool_;
+};
+
+}  // namespace poolbench::detail
