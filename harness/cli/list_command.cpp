@@ -64,7 +64,7 @@ void print_entries(const char* title, const Json& entries) {
 }
 
 Action declare_list(CLI::App& flags) {
-  const CLI::Option* json = flags.add_flag("--json", "Print one JSON object");
+  const CLI::Option* json = flags.add_flag("--json")->description("Print one JSON object");
   return [json] {
     const Json all{{"pools", list_pools()}, {"workloads", list_workloads()}};
     if (*json) {
