@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <fstream>
 
-namespace poolbench::check {
+namespace poolbench::detail::check {
 
 /// While it lives, at most `room` more threads with the default stack size can start.
 ///
@@ -51,4 +51,4 @@ class ThreadLimit {
   rlimit usual_limit_{};
 };
 
-}  // namespace poolbench::check
+}  // namespace poolbench::detail::check

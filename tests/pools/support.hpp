@@ -25,7 +25,7 @@
 namespace poolbench::test {
 
 using namespace std::chrono_literals;
-using check::ThreadLimit;
+using detail::check::ThreadLimit;
 
 using AllPools = testing::Types<MutexPool, ElasticPool, ManagerPool, PollingPool>;
 

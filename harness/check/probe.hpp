@@ -1,0 +1,102 @@
+// What a scenario works with, inside its own process.
+//
+// A scenario ends its process at the first fault, from whichever thread saw it. Nothing is unwound,
+// since a broken pool may never let go of its tasks.
+//
+// No scenario judges speed. Loops run for a time and not for a count, and the only verdict that
+// rests on a clock is that *nothing* has happened for the length of the patience.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include <poolbench/detail/check_subject.hpp>
+
+#include "harness/check/finding.hpp"
+
+namespace poolbench::detail::check {
+
+using namespace std::chrono_literals;
+using Duration = std::chrono::nanoseconds;
+
+class Probe {
+ public:
+  /// `deliver` gets the scenario's one finding, and must end the process.
+  Probe(Subject subject, std::uint64_t seed, Duration patience,
+        std::function<void(const Finding&)> deliver);
+
+  [[nodiscard]] const Subject& subject() const { return subject_; }
+  [[nodiscard]] const PoolTraits& traits() const { return subject_.traits; }
+  [[nodiscard]] const Offers& offers() const { return subject_.offers; }
+
+  // Any thread may call these.
+
+  /// Without a cause, the scenario's usual one is given.
+  [[noreturn]] void fail(const std::string& seen, const std::string& cause = {});
+  /// Renews the patience.
+  void progress() { progress_.fetch_add(1, std::memory_order_relaxed); }
+
+  // The rest is for the scenario's own thread.
+
+  /// Runs the scenario under a watchdog and delivers the finding.
+  [[noreturn]] void run(const std::function<void(Probe&)>& scenario);
+
+  std::unique_ptr<Pool> make(unsigned workers);
+  void destroy(Pool& pool);
+
+  /// Names the calls that follow, to complete the phrase "stuck in ..." if one of them hangs.
+  void step(const char* calls);
+
+  /// Waits until `done()`. Returns false if the patience runs out first.
+  [[nodiscard]] bool await(const std::function<bool()>& done);
+  /// Like `await`, but fails with the given words.
+  void require(const std::function<bool()>& done, const std::string& seen,
+               const std::string& cause = {});
+
+  /// Calls `round()`, at least once, until `budget` is spent. Each call is one iteration.
+  void repeat(Duration budget, const std::function<void()>& round);
+  /// Like `repeat`, with a size from 1 to `largest` that follows what the pool can do in 10 ms.
+  void ramp(Duration budget, unsigned largest, const std::function<void(unsigned size)>& round);
+
+  /// A seeded number below `bound`.
+  unsigned random(unsigned bound);
+  /// Lets a seeded time of up to `longest` pass, each order of magnitude as likely as any other.
+  void pause_up_to(Duration longest);
+
+  /// Starts a thread whose exceptions fail the scenario.
+  [[nodiscard]] std::jthread thread(std::function<void()> body);
+
+  /// Gives a pass some figures to show.
+  void note(std::string figures) { note_ = std::move(figures); }
+  /// Makes every later fault begin with `circumstance`.
+  void set_circumstance(const char* circumstance) { circumstance_ = circumstance; }
+
+ private:
+  [[noreturn]] void finish(Status status, const std::string& seen, const std::string& cause);
+  [[noreturn]] void watch();
+  void guarded(const std::function<void()>& body);
+
+  Subject subject_;
+  std::uint64_t seed_;
+  std::uint64_t draws_ = 0;
+  Duration patience_;
+  std::function<void(const Finding&)> deliver_;
+  std::string note_;
+  std::mutex finishing_;
+  std::atomic<std::uint64_t> iterations_{0};
+  std::atomic<std::uint64_t> progress_{0};
+  std::atomic<std::uint64_t> polls_{0};  // Tells the watchdog that `await` is in charge.
+  std::atomic<const char*> step_{"the pool's constructor"};
+  std::atomic<const char*> circumstance_{""};
+};
+
+/// How many threads this process has.
+unsigned count_threads();
+
+}  // namespace poolbench::detail::check

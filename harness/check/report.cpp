@@ -1,0 +1,104 @@
+#include "harness/check/report.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace poolbench::detail::check {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A pool's exception may put any bytes into a finding.
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json to_json(const Finding& finding) {
+  Json json{{"status", name_of(finding.status)}, {"iterations", finding.iterations}};
+  if (!finding.seen.empty()) json["seen"] = finding.seen;
+  if (!finding.cause.empty()) json["cause"] = finding.cause;
+  return json;
+}
+
+std::uint64_t iterations_of(const PoolReport& pool) {
+  std::uint64_t total = 0;
+  for (const ScenarioReport& scenario : pool.scenarios) total += scenario.finding.iterations;
+  return total;
+}
+
+std::string matrix(const Report& report) {
+  std::string text;
+  const auto add_row = [&](std::string_view heading, const auto& cell_of) {
+    text += fmt::format("{:<20}", heading);
+    for (const PoolReport& pool : report.pools) {
+      text += fmt::format("  {:>{}}", cell_of(pool), std::max<std::size_t>(pool.name.size(), 6));
+    }
+    text += '\n';
+  };
+  add_row("scenario", [](const PoolReport& pool) { return pool.name; });
+  const std::vector<ScenarioReport>& rows = report.pools.front().scenarios;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    add_row(rows[row].name, [row](const PoolReport& pool) {
+      const Status status = pool.scenarios[row].finding.status;
+      return status == Status::not_applicable ? "n/a" : name_of(status);
+    });
+  }
+  text += '\n';
+  add_row("iterations", iterations_of);
+  add_row("verdict", [](const PoolReport& pool) { return pool.passed() ? "pass" : "fail"; });
+  return text;
+}
+
+}  // namespace
+
+bool PoolReport::passed() const {
+  return std::ranges::none_of(scenarios, &Finding::faulty, &ScenarioReport::finding);
+}
+
+bool Report::passed() const { return std::ranges::all_of(pools, &PoolReport::passed); }
+
+std::string as_text(const Report& report) {
+  std::string notes;
+  std::string faults;
+  for (const PoolReport& pool : report.pools) {
+    for (const auto& [name, finding, repeat] : pool.scenarios) {
+      if (finding.faulty()) {
+        faults += fmt::format("\n{}, {}: {}\n  seen:         {}\n  likely cause: {}\n  repeat with:  {}\n",
+                              pool.name, name, name_of(finding.status), finding.seen, finding.cause, repeat);
+      } else if (finding.status == Status::pass && !finding.seen.empty()) {
+        notes += fmt::format("{:<20}  {}\n", pool.name, finding.seen);
+      }
+    }
+  }
+  return fmt::format("{}{}{}{}\nSeed {}. A pass is evidence, not proof. --json gives the reason for each n/a.\n",
+                     matrix(report), notes.empty() ? "" : "\n", notes, faults, report.seed);
+}
+
+std::string as_json(const Report& report) {
+  Json pools = Json::array();
+  for (const PoolReport& pool : report.pools) {
+    Json scenarios = Json::array();
+    for (const auto& [name, finding, repeat] : pool.scenarios) {
+      Json& entry = scenarios.emplace_back(Json{{"name", name}});
+      entry.update(to_json(finding));
+      if (finding.faulty()) entry["repeat"] = repeat;
+    }
+    pools.push_back({{"name", pool.name}, {"verdict", pool.passed() ? "pass" : "fail"}, {"scenarios", scenarios}});
+  }
+  return dump({{"seed", report.seed}, {"pools", pools}}, 2);
+}
+
+std::string encode(const Finding& finding) { return dump(to_json(finding), -1); }
+
+std::optional<Finding> decode(const std::string& text) {
+  const Json json = Json::parse(text, nullptr, false);
+  if (!json.is_object()) return std::nullopt;
+  const auto* name = std::ranges::find(kStatusNames, json.value("status", ""));
+  if (name == kStatusNames.end()) return std::nullopt;
+  return Finding{static_cast<Status>(name - kStatusNames.begin()),
+                 json.value("iterations", std::uint64_t{0}), json.value("seen", ""), json.value("cause", "")};
+}
+
+}  // namespace poolbench::detail::check

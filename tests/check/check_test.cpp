@@ -1,0 +1,158 @@
+// Runs the real command on a pool that is broken on purpose, in one way at a time.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <set>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+namespace poolbench::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Ran {
+  int status;
+  std::string output;
+};
+
+Ran run_shell(const std::string& command) {
+  std::FILE* pipe = popen(command.c_str(), "r");
+  std::string output;
+  for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) output += static_cast<char>(byte);
+  const int status = pclose(pipe);
+  return {WEXITSTATUS(status), output};
+}
+
+Ran run_check(const std::string& flaw, const std::string& arguments) {
+  return run_shell("FLAW=" + flaw + " '" FLAWED_RUNNER "' check " + arguments);
+}
+
+struct Case {
+  const char* scenario;
+  const char* flaw;
+  const char* status;
+  const char* seen;
+};
+
+void PrintTo(const Case& planted, std::ostream* out) { *out << planted.flaw; }
+
+constexpr auto kCases = std::to_array<Case>({
+    {"exactly-once", "loses-one-repeats-one", "fail", "ran twice"},
+    {"exactly-once", "loses-a-task", "fail", "never ran"},
+    {"wake-up", "skips-a-signal", "fail", "lost wake-up"},
+    {"full-width", "one-worker-short", "fail", "only 1 of 2 blocking tasks started"},
+    {"full-width", "one-worker-extra", "fail", "tasks ran at once"},
+    {"full-width", "runs-inline-when-behind", "fail", "on the thread that posted it"},
+    {"blocked-worker", "own-slot", "fail", "waited for its child"},
+    {"wait-idle", "idle-ignores-running", "fail", "wait_idle returned when"},
+    {"several-waiters", "idle-wakes-one", "fail", "callers of wait_idle returned"},
+    {"churn", "stop-wakes-one", "hang", "stuck in the pool's destructor"},
+    {"churn", "leaks-a-thread", "fail", "threads outlived their pools"},
+    {"drain", "destructor-drops-backlog", "fail", "when the destructor returned"},
+    {"post-during-shutdown", "accepts-after-shutdown", "fail", "accepted around shutdown"},
+    {"shutdown-forms", "worker-joins-itself", "crash", "Abort"},
+    {"shutdown-forms", "miscounts-dropped", "fail", "reported 0 dropped"},
+    {"exceptions", "throw-kills-worker", "fail", "exceptions reached the handler"},
+    {"captures", "keeps-last-task", "fail", "captures still alive"},
+    {"captures", "destroys-under-lock", "fail", "destructor of a capture"},
+    {"nested-waits", "join-blocks", "fail", "nested joins never finished"},
+    {"nested-waits", "join-helps-anyone", "fail", "unrelated tasks were nested"},
+    {"saturation", "capacity-off-by-one", "fail", "took task"},
+    {"saturation", "shutdown-leaves-posters", "fail", "did not return after shutdown"},
+    {"resizing", "never-grows", "fail", "only 2 of 5"},
+    {"resizing", "keep-alive-in-wrong-unit", "fail", "above its minimum"},
+    {"resizing", "retires-while-counted", "fail", "with a minimum of 0"},
+    {"failed-start", "accepts-zero-workers", "fail", "with 0 workers"},
+    {"failed-start", "throws-with-threads-running", "crash", "Abort"},
+    {"cpu-use", "one-worker-on-one-cpu", "fail", "pinned to one CPU"},
+    {"order", "shuffles-ties", "fail", "of the same priority"},
+    {"order", "nested-posts-first", "fail", "reposts itself"},
+});
+
+class Planted : public testing::TestWithParam<Case> {};
+
+TEST_P(Planted, IsCaughtByItsScenario) {
+  const Case& planted = GetParam();
+  // Scenarios run for a time, so on a loaded machine one run may not get as far as the flaw.
+  Ran ran{0, ""};
+  for (int seed = 1; seed <= 5 && ran.status == 0; ++seed) {
+    ran = run_check(planted.flaw, "--pools flawed --timeout 500ms --json --seed " +
+                                      std::to_string(seed) + " --scenarios " + planted.scenario);
+  }
+  ASSERT_EQ(ran.status, 1) << ran.output;
+  const nlohmann::json pool = nlohmann::json::parse(ran.output).at("pools").at(0);
+  const nlohmann::json& scenario = pool.at("scenarios").at(0);
+  EXPECT_EQ(pool.at("verdict"), "fail");
+  EXPECT_EQ(scenario.at("status"), planted.status);
+  EXPECT_THAT(scenario.at("seen").get<std::string>(), HasSubstr(planted.seen));
+  EXPECT_NE(scenario.at("cause"), "");
+}
+
+INSTANTIATE_TEST_SUITE_P(Flaws, Planted, testing::ValuesIn(kCases), [](const auto& planted) {
+  std::string name = planted.param.flaw;
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+TEST(Check, WithoutAFlawThePoolPassesEveryScenarioAndEachHasAPlantedFlaw) {
+  const Ran ran = run_check("none", "--pools flawed --json");
+  ASSERT_EQ(ran.status, 0) << ran.output;
+  const nlohmann::json pool = nlohmann::json::parse(ran.output).at("pools").at(0);
+  EXPECT_EQ(pool.at("verdict"), "pass");
+  std::set<std::string> passed;
+  for (const nlohmann::json& scenario : pool.at("scenarios")) {
+    EXPECT_EQ(scenario.at("status"), "pass");
+    EXPECT_GT(scenario.at("iterations"), 0);
+    passed.insert(scenario.at("name").get<std::string>());
+  }
+  std::set<std::string> planted;
+  for (const Case& each : kCases) planted.insert(each.scenario);
+  EXPECT_EQ(passed, planted);
+}
+
+TEST(Check, APoolWithOnlyPostGetsTheScenariosThatNeedNoMore) {
+  const Ran ran = run_check("none", "--pools post-only --json");
+  ASSERT_EQ(ran.status, 0) << ran.output;
+  const nlohmann::json pool = nlohmann::json::parse(ran.output).at("pools").at(0);
+  std::vector<std::string> applied;
+  for (const nlohmann::json& scenario : pool.at("scenarios")) {
+    if (scenario.at("status") != "not-applicable") applied.push_back(scenario.at("name"));
+  }
+  EXPECT_THAT(applied, testing::ElementsAre("exactly-once", "wake-up", "full-width",
+                                            "blocked-worker", "churn", "captures", "cpu-use"));
+}
+
+TEST(Check, ThePrintedCommandRepeatsTheFault) {
+  const Ran first = run_check("destructor-drops-backlog", "--pools flawed --scenarios drain,order");
+  EXPECT_THAT(first.output, testing::ContainsRegex("drain +fail\norder +pass"));
+  const std::string label = "repeat with:";
+  const std::size_t start = first.output.find(label) + label.size();
+  const Ran again = run_shell("FLAW=destructor-drops-backlog" +
+                              first.output.substr(start, first.output.find('\n', start) - start));
+  EXPECT_EQ(again.status, 1);
+  EXPECT_THAT(again.output, testing::AllOf(HasSubstr("flawed, drain: fail"),
+                                           testing::Not(HasSubstr("order"))));
+}
+
+TEST(Check, BadUsageExitsWith2AndNamesTheCause) {
+  for (const auto& [arguments, words] : std::to_array<std::array<const char*, 2>>({
+           {"--pools mutx", "mutex"},
+           {"--scenarios chrun", "churn"},
+           {"--timeout 3", "--timeout"},
+           {"--pools elastic:queue=4", "queue"},
+           {"--pools polling:tick=0", "tick"},
+       })) {
+    const Ran ran = run_check("none", std::string(arguments) + " 2>&1");
+    EXPECT_EQ(ran.status, 2) << arguments;
+    EXPECT_THAT(ran.output, HasSubstr(words));
+  }
+}
+
+}  // namespace
+}  // namespace poolbench::test
