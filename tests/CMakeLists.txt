@@ -13,3 +13,6 @@ function(poolbench_test name folder)
 endfunction()
 
 add_subdirectory(pools)
+if(POOLBENCH_HARNESS)
+  add_subdirectory(check)
+endif()

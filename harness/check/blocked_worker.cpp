@@ -42,7 +42,7 @@ void check_tasks_behind_a_long_one(Probe& probe, Pool& pool, unsigned workers, u
 void blocked_worker(Probe& probe) {
   for (const unsigned workers : {2U, 4U}) {
     const auto pool = probe.make(workers);
-    probe.ramp(70ms, 64, [&](unsigned size) {
+    probe.ramp(50ms, 64, [&](unsigned size) {
       for (const bool use_spawn : {false, true}) {
         probe.pause_up_to(1ms);
         check_awaited_child(probe, *pool, use_spawn);

@@ -32,7 +32,8 @@ class Tracked {
 void check_captures_die(Probe& probe, Pool& pool, unsigned size) {
   std::atomic<int> live{0};
   Counter ran(probe);
-  for (unsigned i = 0; i < size; ++i) pool.post([&ran, tracked = Tracked(probe, live)] { ran.add(); });
+  for (unsigned i = 0; i < size; ++i)
+    pool.post([&ran, tracked = Tracked(probe, live)] { ran.add(); });
   ran.require(size);
   if (!probe.await([&] { return live == 0; })) {
     probe.fail(fmt::format("captures still alive after their tasks had run: {}", live.load()),

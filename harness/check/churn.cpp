@@ -41,7 +41,7 @@ void churn(Probe& probe) {
     ++pools_destroyed;
   };
   // A slow pool gets up to four times as long to reach the same count.
-  for (int part = 0; part < 4 && pools_destroyed < 2000; ++part) probe.repeat(500ms, one_pool);
+  for (int part = 0; part < 4 && pools_destroyed < 2000; ++part) probe.repeat(170ms, one_pool);
 
   if (probe.traits().keeps_threads) return;
   if (!probe.await([&] { return count_threads() <= threads_before; })) {

@@ -44,8 +44,9 @@ void report_cpu_use(Probe& probe) {
   const double trickle = cores_used([&] { probe.repeat(kWindow, [&] { run_one(0ms); }); });
   const double sleeping = cores_used([&] { run_one(kWindow); });
   probe.destroy(*pool);
-  probe.note(fmt::format("cores used: {:.2f} idle, {:.2f} under a trickle, {:.2f} with one sleeping task",
-                         idle, trickle, sleeping));
+  probe.note(
+      fmt::format("cores used: {:.2f} idle, {:.2f} under a trickle, {:.2f} with one sleeping task",
+                  idle, trickle, sleeping));
 }
 
 // Every thread, since some pools share theirs between instances.
@@ -55,7 +56,8 @@ void pin_process_to_one_cpu() {
   const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
   CPU_SET_S(cpu, bytes, mask.data());
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-    if (sched_setaffinity(std::stoi(thread.path().filename()), bytes, mask.data()) != 0 && errno != ESRCH) {
+    if (sched_setaffinity(std::stoi(thread.path().filename()), bytes, mask.data()) != 0 &&
+        errno != ESRCH) {
       throw std::system_error(errno, std::generic_category(), "sched_setaffinity");
     }
   }

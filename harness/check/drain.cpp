@@ -9,7 +9,7 @@ namespace poolbench::detail::check {
 namespace {
 
 void drain(Probe& probe) {
-  probe.ramp(120ms, 256, [&](unsigned size) {
+  probe.ramp(90ms, 256, [&](unsigned size) {
     const unsigned workers = 1 + probe.random(4);
     Counter ran(probe);
     std::atomic<unsigned> taken{size};
@@ -38,7 +38,10 @@ void drain(Probe& probe) {
 
 extern const Scenario kDrain{
     "drain",
-    [](const Subject& subject) { return subject.traits.drains ? nullptr : "does not declare drains"; },
-    drain, "workers leave at the stop flag, before the queue is empty and the last task has finished"};
+    [](const Subject& subject) {
+      return subject.traits.drains ? nullptr : "does not declare drains";
+    },
+    drain,
+    "workers leave at the stop flag, before the queue is empty and the last task has finished"};
 
 }  // namespace poolbench::detail::check

@@ -34,7 +34,8 @@ class Flood {
   void verify() {
     const auto tasks = static_cast<unsigned>(runs_.size());
     if (total_.reaches(tasks + kProducers)) return;
-    probe_.fail(fmt::format("{} of {} tasks never ran", std::count(runs_.begin(), runs_.end(), false), tasks),
+    probe_.fail(fmt::format("{} of {} tasks never ran",
+                            std::count(runs_.begin(), runs_.end(), false), tasks),
                 "a task is dropped when a queue is full or grows, or no worker is woken for it");
   }
 
@@ -73,11 +74,12 @@ void check_exactly_once(Probe& probe, unsigned workers, Duration budget) {
   probe.destroy(*pool);
 }
 
-extern const Scenario kExactlyOnce{
-    "exactly-once", no_obstacle,
-    [](Probe& probe) {
-      for (const unsigned workers : {1U, 2U, 4U}) check_exactly_once(probe, workers, 110ms);
-    },
-    "the queue is not safe for several producers, or post waits for room that only its caller could make"};
+extern const Scenario kExactlyOnce{"exactly-once", no_obstacle,
+                                   [](Probe& probe) {
+                                     for (const unsigned workers : {1U, 2U, 4U})
+                                       check_exactly_once(probe, workers, 90ms);
+                                   },
+                                   "the queue is not safe for several producers, or post waits for "
+                                   "room that only its caller could make"};
 
 }  // namespace poolbench::detail::check

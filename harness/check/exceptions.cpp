@@ -56,7 +56,8 @@ extern const Scenario kExceptions{
     "exceptions",
     [](const Subject& subject) {
       return subject.offers.submit || subject.offers.exception_handler
-                 ? needs_workers(subject) : "has neither submit nor set_exception_handler";
+                 ? needs_workers(subject)
+                 : "has neither submit nor set_exception_handler";
     },
     exceptions, "an exception leaves the worker's loop, which ends the thread or the program"};
 

@@ -44,6 +44,7 @@ extern const Scenario kFailedStart{
     [](const Subject& subject) {
       return subject.traits.fails_cleanly ? nullptr : "does not declare fails_cleanly";
     },
-    failed_start, "the constructor throws without stopping and joining the threads that it has started"};
+    failed_start,
+    "the constructor throws without stopping and joining the threads that it has started"};
 
 }  // namespace poolbench::detail::check

@@ -55,7 +55,8 @@ void full_width(Probe& probe) {
 
 }  // namespace
 
-extern const Scenario kFullWidth{"full-width", needs_workers, full_width,
-                                 "post waits for a free worker, or a lock is held while a task runs"};
+extern const Scenario kFullWidth{
+    "full-width", needs_workers, full_width,
+    "post waits for a free worker, or a lock is held while a task runs"};
 
 }  // namespace poolbench::detail::check

@@ -37,12 +37,14 @@ void check_deep_joins(Probe& probe, Pool& pool) {
   pool.post([&] {
     if (links_of_chain(pool, kChainDepth) != kChainDepth ||
         leaves_of_tree(pool, kTreeDepth) != 1U << kTreeDepth) {
-      probe.fail("join returned before both of its halves had run", "join does not wait for a half that another worker took");
+      probe.fail("join returned before both of its halves had run",
+                 "join does not wait for a half that another worker took");
     }
     finished.add();
   });
   if (!finished.reaches(1)) {
-    probe.fail("nested joins never finished", "join blocks its worker instead of running the other half");
+    probe.fail("nested joins never finished",
+               "join blocks its worker instead of running the other half");
   }
 }
 
@@ -80,7 +82,10 @@ void nested_waits(Probe& probe) {
 
 extern const Scenario kNestedWaits{
     "nested-waits",
-    [](const Subject& subject) { return subject.offers.join ? needs_workers(subject) : "has no join(a, b)"; },
-    nested_waits, "a waiting worker helps with unrelated tasks, so its stack grows with the backlog"};
+    [](const Subject& subject) {
+      return subject.offers.join ? needs_workers(subject) : "has no join(a, b)";
+    },
+    nested_waits,
+    "a waiting worker helps with unrelated tasks, so its stack grows with the backlog"};
 
 }  // namespace poolbench::detail::check

@@ -33,7 +33,8 @@ void check_backlog_order(Probe& probe, Pool& pool, unsigned size, bool with_prio
   });
   if (wrong == started.end()) return;
   if (priorities[wrong[0]] != priorities[wrong[1]]) {
-    probe.fail(fmt::format("a task of priority {} started before one of priority {}", priorities[wrong[0]], priorities[wrong[1]]),
+    probe.fail(fmt::format("a task of priority {} started before one of priority {}",
+                           priorities[wrong[0]], priorities[wrong[1]]),
                "the comparison of priorities is reversed, or they are ignored");
   }
   probe.fail(fmt::format("task {} started before task {}{}", wrong[0] + 1, wrong[1] + 1,
@@ -77,7 +78,8 @@ extern const Scenario kOrder{
     "order",
     [](const Subject& subject) {
       return subject.traits.keeps_order || subject.traits.never_starves || subject.offers.priorities
-                 ? needs_workers(subject) : "promises no order";
+                 ? needs_workers(subject)
+                 : "promises no order";
     },
     order, "the queue is a stack, or a heap that does not break ties by arrival"};
 

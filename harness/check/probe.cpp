@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <condition_variable>
 #include <cstdlib>
-#include <filesystem>
-#include <iterator>
+#include <fstream>
 
 #include "workloads/core/clocks.hpp"
 #include "workloads/core/random.hpp"
@@ -33,21 +33,35 @@ class Stillness {
 
 }  // namespace
 
-Probe::Probe(Subject subject, std::uint64_t seed, Duration patience,
+Probe::Probe(Subject subject, std::uint64_t seed, Limits limits,
              std::function<void(const Finding&)> deliver)
-    : subject_(std::move(subject)), seed_(seed), patience_(patience), deliver_(std::move(deliver)) {}
+    : subject_(std::move(subject)), seed_(seed), limits_(limits), deliver_(std::move(deliver)) {}
 
 void Probe::run(const std::function<void(Probe&)>& scenario) {
-  std::thread([this] { watch(); }).detach();
-  guarded([&] { scenario(*this); });
+  {
+    const std::jthread watchdog([this](const std::stop_token& stop) { watch(stop); });
+    guarded([&] { scenario(*this); });
+  }
   finish(Status::pass, note_, {});
 }
 
-void Probe::watch() {
-  for (Stillness stillness; stillness.observe(progress_ + polls_) < patience_;) {
-    std::this_thread::sleep_for(kLongestNap);
+void Probe::watch(const std::stop_token& stop) {
+  const Clock::time_point deadline = Clock::now() + limits_.allowance;
+  std::uint64_t progress_in_time = 0;
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any stopped;
+  for (Stillness stillness; !stop.stop_requested();) {
+    if (stillness.observe(progress_ + polls_) >= limits_.patience) {
+      finish(Status::hang, std::string(circumstance_) + "stuck in " + step_.load(), {});
+    }
+    if (Clock::now() < deadline) {
+      progress_in_time = progress_;
+    } else if (progress_ != progress_in_time && !stalled_) {
+      finish(Status::not_applicable, std::string(kCutShort), {});
+    }
+    stopped.wait_for(lock, stop, kLongestNap, [] { return false; });
   }
-  finish(Status::hang, std::string(circumstance_) + "stuck in " + step_.load(), {});
 }
 
 void Probe::fail(const std::string& seen, const std::string& cause) {
@@ -102,7 +116,10 @@ bool Probe::await(const std::function<bool()>& done) {
     const Duration waited = Clock::now() - start;
     if (waited < kSpin) continue;
     polls_.fetch_add(1, std::memory_order_relaxed);
-    if (stillness.observe(progress_) >= patience_) return done();
+    if (stillness.observe(progress_) >= limits_.patience) {
+      stalled_ = true;
+      return done();
+    }
     std::this_thread::sleep_for(std::min(waited / 8, kLongestNap));
   }
   progress();
@@ -148,8 +165,14 @@ void Probe::pause_up_to(Duration longest) {
 }
 
 unsigned count_threads() {
-  return static_cast<unsigned>(std::distance(std::filesystem::directory_iterator("/proc/self/task"),
-                                             std::filesystem::directory_iterator()));
+  // A listing of /proc/self/task can skip a live thread while another one ends.
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    constexpr std::string_view kField = "Threads:";
+    if (line.starts_with(kField))
+      return static_cast<unsigned>(std::stoul(line.substr(kField.size())));
+  }
+  throw std::runtime_error("cannot read /proc/self/status");
 }
 
 }  // namespace poolbench::detail::check

@@ -13,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <stop_token>
 #include <string>
 #include <thread>
 
@@ -25,10 +26,15 @@ namespace poolbench::detail::check {
 using namespace std::chrono_literals;
 using Duration = std::chrono::nanoseconds;
 
+struct Limits {
+  Duration patience;   ///< How long nothing may happen before that is a fault.
+  Duration allowance;  ///< When a scenario that is still getting somewhere is cut short.
+};
+
 class Probe {
  public:
   /// `deliver` gets the scenario's one finding, and must end the process.
-  Probe(Subject subject, std::uint64_t seed, Duration patience,
+  Probe(Subject subject, std::uint64_t seed, Limits limits,
         std::function<void(const Finding&)> deliver);
 
   [[nodiscard]] const Subject& subject() const { return subject_; }
@@ -79,19 +85,20 @@ class Probe {
 
  private:
   [[noreturn]] void finish(Status status, const std::string& seen, const std::string& cause);
-  [[noreturn]] void watch();
+  void watch(const std::stop_token& stop);
   void guarded(const std::function<void()>& body);
 
   Subject subject_;
   std::uint64_t seed_;
   std::uint64_t draws_ = 0;
-  Duration patience_;
+  Limits limits_;
   std::function<void(const Finding&)> deliver_;
   std::string note_;
   std::mutex finishing_;
   std::atomic<std::uint64_t> iterations_{0};
   std::atomic<std::uint64_t> progress_{0};
   std::atomic<std::uint64_t> polls_{0};  // Tells the watchdog that `await` is in charge.
+  std::atomic<bool> stalled_{false};     // An `await` has given up, so a fault is on its way.
   std::atomic<const char*> step_{"the pool's constructor"};
   std::atomic<const char*> circumstance_{""};
 };

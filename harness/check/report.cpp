@@ -3,17 +3,12 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "harness/results/json_text.hpp"
 
 namespace poolbench::detail::check {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-// A pool's exception may put any bytes into a finding.
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 Json to_json(const Finding& finding) {
   Json json{{"status", name_of(finding.status)}, {"iterations", finding.iterations}};
@@ -63,34 +58,42 @@ std::string as_text(const Report& report) {
   std::string notes;
   std::string faults;
   for (const PoolReport& pool : report.pools) {
-    for (const auto& [name, finding, repeat] : pool.scenarios) {
+    for (const auto& [name, finding, repeat, output] : pool.scenarios) {
       if (finding.faulty()) {
-        faults += fmt::format("\n{}, {}: {}\n  seen:         {}\n  likely cause: {}\n  repeat with:  {}\n",
-                              pool.name, name, name_of(finding.status), finding.seen, finding.cause, repeat);
-      } else if (finding.status == Status::pass && !finding.seen.empty()) {
-        notes += fmt::format("{:<20}  {}\n", pool.name, finding.seen);
+        faults += fmt::format(
+            "\n{}, {}: {}\n  seen:         {}\n  likely cause: {}\n  repeat with:  {}\n", pool.name,
+            name, name_of(finding.status), finding.seen, finding.cause, repeat);
+        if (!output.empty())
+          faults += "  output:\n    " + boost::replace_all_copy(output, "\n", "\n    ") + '\n';
+      } else if (finding.status == Status::pass ? !finding.seen.empty()
+                                                : finding.seen == kCutShort) {
+        notes += fmt::format("{}, {}: {}\n", pool.name, name, finding.seen);
       }
     }
   }
-  return fmt::format("{}{}{}{}\nSeed {}. A pass is evidence, not proof. --json gives the reason for each n/a.\n",
-                     matrix(report), notes.empty() ? "" : "\n", notes, faults, report.seed);
+  return fmt::format(
+      "{}{}{}{}\nSeed {}. A pass is evidence, not proof. --json gives the reason for each n/a.\n",
+      matrix(report), notes.empty() ? "" : "\n", notes, faults, report.seed);
 }
 
 std::string as_json(const Report& report) {
   Json pools = Json::array();
   for (const PoolReport& pool : report.pools) {
     Json scenarios = Json::array();
-    for (const auto& [name, finding, repeat] : pool.scenarios) {
+    for (const auto& [name, finding, repeat, output] : pool.scenarios) {
       Json& entry = scenarios.emplace_back(Json{{"name", name}});
       entry.update(to_json(finding));
       if (finding.faulty()) entry["repeat"] = repeat;
+      if (finding.faulty() && !output.empty()) entry["output"] = output;
     }
-    pools.push_back({{"name", pool.name}, {"verdict", pool.passed() ? "pass" : "fail"}, {"scenarios", scenarios}});
+    pools.push_back({{"name", pool.name},
+                     {"verdict", pool.passed() ? "pass" : "fail"},
+                     {"scenarios", scenarios}});
   }
-  return dump({{"seed", report.seed}, {"pools", pools}}, 2);
+  return json_text({{"seed", report.seed}, {"pools", pools}}, 2) + '\n';
 }
 
-std::string encode(const Finding& finding) { return dump(to_json(finding), -1); }
+std::string encode(const Finding& finding) { return json_text(to_json(finding)); }
 
 std::optional<Finding> decode(const std::string& text) {
   const Json json = Json::parse(text, nullptr, false);
@@ -98,7 +101,8 @@ std::optional<Finding> decode(const std::string& text) {
   const auto* name = std::ranges::find(kStatusNames, json.value("status", ""));
   if (name == kStatusNames.end()) return std::nullopt;
   return Finding{static_cast<Status>(name - kStatusNames.begin()),
-                 json.value("iterations", std::uint64_t{0}), json.value("seen", ""), json.value("cause", "")};
+                 json.value("iterations", std::uint64_t{0}), json.value("seen", ""),
+                 json.value("cause", "")};
 }
 
 }  // namespace poolbench::detail::check

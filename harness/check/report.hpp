@@ -13,6 +13,7 @@ struct ScenarioReport {
   std::string name;
   Finding finding;
   std::string repeat;  ///< The command that runs just this again.
+  std::string output;  ///< The end of what its process printed.
 };
 
 struct PoolReport {

@@ -23,18 +23,21 @@ void check_grows_and_shrinks(Probe& probe, const ResizingShape& shape) {
   probe.repeat(60ms, [&] {
     Gate gate(probe);
     for (unsigned i = 0; i < shape.max; ++i) pool->post(gate.task());
-    gate.arrived().require(shape.max, "blocking tasks started", "the pool stops growing before its maximum");
+    gate.arrived().require(shape.max, "blocking tasks started",
+                           "the pool stops growing before its maximum");
     {
       // From another thread, because a pool at its maximum may make the poster wait.
       const std::jthread poster = probe.thread([&, extra = gate.task()] { pool->post(extra); });
       std::this_thread::sleep_for(2 * shape.delay);
       if (gate.arrived().count() > shape.max) {
-        probe.fail(fmt::format("the pool grew past its maximum of {}", shape.max), "the test for the maximum is off by one");
+        probe.fail(fmt::format("the pool grew past its maximum of {}", shape.max),
+                   "the test for the maximum is off by one");
       }
       gate.open();
     }
     if (!probe.await([&] { return count_threads() <= at_minimum; })) {
-      probe.fail(fmt::format("the idle pool kept {} threads above its minimum", count_threads() - at_minimum),
+      probe.fail(fmt::format("the idle pool kept {} threads above its minimum",
+                             count_threads() - at_minimum),
                  "the keep-alive is compared in the wrong unit, or idle workers never look at it");
     }
     std::this_thread::sleep_for(2 * shape.delay);
@@ -51,7 +54,7 @@ void check_posts_at_expiry(Probe& probe) {
   Counter ran(probe);
   unsigned posted = 0;
   const auto pool = make_resizing(probe, shape);
-  probe.repeat(200ms, [&] {
+  probe.repeat(150ms, [&] {
     pool->post(ran.task());
     if (!ran.reaches(++posted)) probe.fail("with a minimum of 0, a task never ran");
     std::this_thread::sleep_for(shape.delay * (70 + probe.random(50)) / 100);

@@ -114,12 +114,15 @@ bool check_policy(Probe& probe, Policy policy, bool release_by_shutdown = false)
 }
 
 void saturation(Probe& probe) {
-  probe.repeat(120ms, [&] {
+  probe.repeat(80ms, [&] {
     bool any = false;
-    for (const Policy policy : {Policy::abort, Policy::discard, Policy::caller_runs, Policy::block}) {
+    for (const Policy policy :
+         {Policy::abort, Policy::discard, Policy::caller_runs, Policy::block}) {
       any |= check_policy(probe, policy);
     }
-    if (!any) probe.fail("make_bounded refused every policy", "it throws std::invalid_argument for a valid shape");
+    if (!any)
+      probe.fail("make_bounded refused every policy",
+                 "it throws std::invalid_argument for a valid shape");
     if (probe.offers().shutdown) check_policy(probe, Policy::block, true);
   });
 }

@@ -12,9 +12,10 @@ extern const Scenario kExactlyOnce, kWakeUp, kFullWidth, kBlockedWorker, kWaitId
 
 std::span<const Scenario* const> scenarios() {
   static constexpr std::array kAll{
-      &kExactlyOnce, &kWakeUp, &kFullWidth, &kBlockedWorker, &kWaitIdle, &kSeveralWaiters,
-      &kChurn, &kDrain, &kPostDuringShutdown, &kShutdownForms, &kExceptions, &kCaptures,
-      &kNestedWaits, &kSaturation, &kResizing, &kFailedStart, &kCpuUse, &kOrder};
+      &kExactlyOnce,    &kWakeUp,   &kFullWidth,   &kBlockedWorker,      &kWaitIdle,
+      &kSeveralWaiters, &kChurn,    &kDrain,       &kPostDuringShutdown, &kShutdownForms,
+      &kExceptions,     &kCaptures, &kNestedWaits, &kSaturation,         &kResizing,
+      &kFailedStart,    &kCpuUse,   &kOrder};
   return kAll;
 }
 

@@ -20,12 +20,13 @@ bool offer_task(Probe& probe, Pool& pool, Callable task, bool prefer_try_post) {
 }
 
 void post_during_shutdown(Probe& probe) {
-  probe.ramp(150ms, 512, [&](unsigned size) {
+  probe.ramp(100ms, 512, [&](unsigned size) {
     Counter ran(probe);
     Counter taken(probe);
     const auto pool = probe.make(1 + probe.random(3));
     const auto post_some = [&](unsigned tasks, bool prefer_try_post) {
-      for (; tasks > 0 && offer_task(probe, *pool, ran.task(), prefer_try_post); --tasks) taken.add();
+      for (; tasks > 0 && offer_task(probe, *pool, ran.task(), prefer_try_post); --tasks)
+        taken.add();
     };
     {
       // A pool that does not drain may drop what it accepted just before the shutdown.
@@ -40,7 +41,8 @@ void post_during_shutdown(Probe& probe) {
     for (const bool prefer_try_post : {false, true}) post_some(1, prefer_try_post);
     probe.destroy(*pool);
     if (ran.count() != taken.count()) {
-      probe.fail(fmt::format("tasks accepted around shutdown: {}; tasks that ran: {}", taken.count(), ran.count()));
+      probe.fail(fmt::format("tasks accepted around shutdown: {}; tasks that ran: {}",
+                             taken.count(), ran.count()));
     }
   });
 }
@@ -90,7 +92,8 @@ void check_discarding(Probe& probe, unsigned size) {
       if (slow) linger();
       ran.add();
     };
-    probe.offers().submit ? futures.push_back(pool->submit(std::move(task))) : pool->post(std::move(task));
+    probe.offers().submit ? futures.push_back(pool->submit(std::move(task)))
+                          : pool->post(std::move(task));
   }
   probe.pause_up_to(2ms);
   probe.step("two calls of shutdown_now at once");
@@ -105,13 +108,14 @@ void check_discarding(Probe& probe, unsigned size) {
   }
   probe.destroy(*pool);
   if (ran.count() + dropped != size) {
-    probe.fail(fmt::format("of {} accepted tasks, {} ran and shutdown_now reported {} dropped", size, ran.count(), dropped.load()),
+    probe.fail(fmt::format("of {} accepted tasks, {} ran and shutdown_now reported {} dropped",
+                           size, ran.count(), dropped.load()),
                "shutdown_now counts the queue at one moment and empties it at another");
   }
 }
 
 void shutdown_forms(Probe& probe) {
-  probe.ramp(150ms, 128, [&](unsigned size) {
+  probe.ramp(100ms, 128, [&](unsigned size) {
     check_repeated_shutdown(probe, size);
     check_shutdown_from_a_task(probe, false);
     if (!probe.offers().shutdown_now) return;

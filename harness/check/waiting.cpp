@@ -35,13 +35,15 @@ void wait_for_idle(Probe& probe) {
       Counter ran(probe);
       const unsigned families = 1 + probe.random(3);
       probe.step("a post after wait_idle");
-      for (unsigned i = 0; i < families; ++i) pool->post(slow_family(*pool, ran, probe.random(2) == 0));
+      for (unsigned i = 0; i < families; ++i)
+        pool->post(slow_family(*pool, ran, probe.random(2) == 0));
       ran.require(probe.random(families + 1));
       probe.pause_up_to(100us);
       probe.step("wait_idle");
       pool->wait_idle();
       if (const unsigned count = ran.count(); count != 2 * families) {
-        probe.fail(fmt::format("wait_idle returned when {} of {} tasks had finished", count, 2 * families));
+        probe.fail(fmt::format("wait_idle returned when {} of {} tasks had finished", count,
+                               2 * families));
       }
     });
     probe.destroy(*pool);

@@ -16,10 +16,13 @@ void check_wake_up(Probe& probe, unsigned workers, Duration budget) {
     if (ran.reaches(++posted)) return probe.pause_up_to(2ms);
     pool->post([] {});
     if (ran.reaches(posted)) {
-      probe.fail(fmt::format("lost wake-up: task {} ran only after another was posted (workers: {})", posted, workers),
-                 "a worker goes to sleep without looking at the queue again, or post skips the signal");
+      probe.fail(
+          fmt::format("lost wake-up: task {} ran only after another was posted (workers: {})",
+                      posted, workers),
+          "a worker goes to sleep without looking at the queue again, or post skips the signal");
     }
-    probe.fail(fmt::format("task {} never ran, even after another was posted (workers: {})", posted, workers),
+    probe.fail(fmt::format("task {} never ran, even after another was posted (workers: {})", posted,
+                           workers),
                "the task was dropped, or the workers have ended or cannot be woken");
   });
   probe.destroy(*pool);

@@ -29,6 +29,10 @@ class RegisteredElastic : public ElasticPool {
     return options;
   }
 
+  static void vet_for_check(Parameters& parameters) {
+    refuse_for_check(parameters, {"core", "max", "initial", "queue", "keepalive", "policy"});
+  }
+
   static RegisteredElastic make_bounded(const BoundedShape& shape) {
     constexpr std::array kPolicies{RejectionPolicy::abort, RejectionPolicy::discard,
                                    RejectionPolicy::block, RejectionPolicy::caller_runs};

@@ -21,6 +21,10 @@ struct RegisteredManager : ManagerPool {
     return options;
   }
 
+  static void vet_for_check(Parameters& parameters) {
+    refuse_for_check(parameters, {"min", "max", "period", "grow", "shrink", "low"});
+  }
+
   static RegisteredManager make_resizing(const ResizingShape& shape) {
     return RegisteredManager(
         ManagerOptions{.min = shape.min, .max = shape.max, .period = shape.delay});

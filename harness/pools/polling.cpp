@@ -19,6 +19,13 @@ struct RegisteredPolling : PollingPool {
     return options;
   }
 
+  static void vet_for_check(Parameters& parameters) {
+    refuse_for_check(parameters, {"min", "max"});
+    if (configure(1, parameters).tick > std::chrono::milliseconds(100)) {
+      throw std::invalid_argument("a tick above 100ms could be mistaken for a hang");
+    }
+  }
+
   static RegisteredPolling make_resizing(const ResizingShape& shape) {
     return RegisteredPolling(
         PollingOptions{.min = shape.min, .max = shape.max, .tick = shape.delay});

@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -56,7 +58,7 @@ constexpr auto kCases = std::to_array<Case>({
     {"churn", "leaks-a-thread", "fail", "threads outlived their pools"},
     {"drain", "destructor-drops-backlog", "fail", "when the destructor returned"},
     {"post-during-shutdown", "accepts-after-shutdown", "fail", "accepted around shutdown"},
-    {"shutdown-forms", "worker-joins-itself", "crash", "Abort"},
+    {"shutdown-forms", "worker-waits-for-itself", "fail", "a task called shutdown"},
     {"shutdown-forms", "miscounts-dropped", "fail", "reported 0 dropped"},
     {"exceptions", "throw-kills-worker", "fail", "exceptions reached the handler"},
     {"captures", "keeps-last-task", "fail", "captures still alive"},
@@ -136,19 +138,51 @@ TEST(Check, ThePrintedCommandRepeatsTheFault) {
   const Ran again = run_shell("FLAW=destructor-drops-backlog" +
                               first.output.substr(start, first.output.find('\n', start) - start));
   EXPECT_EQ(again.status, 1);
-  EXPECT_THAT(again.output, testing::AllOf(HasSubstr("flawed, drain: fail"),
-                                           testing::Not(HasSubstr("order"))));
+  EXPECT_THAT(again.output,
+              testing::AllOf(HasSubstr("flawed, drain: fail"), testing::Not(HasSubstr("order"))));
+}
+
+TEST(Check, ASlowPoolIsCutShortAndNotFailed) {
+  const Ran ran = run_check("none", "--pools slow --scenarios full-width --timeout 500ms");
+  EXPECT_EQ(ran.status, 0) << ran.output;
+  EXPECT_THAT(ran.output, HasSubstr("slow, full-width: too slow to finish"));
+}
+
+TEST(Check, ParametersThatKeepThePoolsShapeAreUsed) {
+  const Ran ran = run_check("none", "--pools polling:tick=50ms:batch=1 --scenarios wake-up --json");
+  ASSERT_EQ(ran.status, 0) << ran.output;
+  const nlohmann::json pool = nlohmann::json::parse(ran.output).at("pools").at(0);
+  EXPECT_EQ(pool.at("name"), "polling:tick=50ms:batch=1");
+  // Each iteration takes a tick; at the default tick there would be over a hundred.
+  EXPECT_LT(pool.at("scenarios").at(0).at("iterations"), 20);
+}
+
+TEST(Check, TheOwnPoolsPass) {
+  const nlohmann::json list =
+      nlohmann::json::parse(run_shell("'" FLAWED_RUNNER "' list --json").output);
+  std::string own;
+  for (const nlohmann::json& pool : list.at("pools")) {
+    if (pool.at("origin") == "own") own += " --pools " + pool.at("name").get<std::string>();
+  }
+  ASSERT_THAT(own, HasSubstr("mutex"));
+  const Ran ran = run_check("none", own);
+  EXPECT_EQ(ran.status, 0) << ran.output;
 }
 
 TEST(Check, BadUsageExitsWith2AndNamesTheCause) {
-  for (const auto& [arguments, words] : std::to_array<std::array<const char*, 2>>({
-           {"--pools mutx", "mutex"},
-           {"--scenarios chrun", "churn"},
-           {"--timeout 3", "--timeout"},
-           {"--pools elastic:queue=4", "queue"},
-           {"--pools polling:tick=0", "tick"},
-       })) {
-    const Ran ran = run_check("none", std::string(arguments) + " 2>&1");
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"--pools mutx", "mutex"},
+      {"--scenarios chrun", "churn"},
+      {"--timeout 3", "--timeout"},
+      {"--seed -1", "--seed"},
+      {"--pools elastic:core=8:queue=64", "leave out 'core'"},
+      {"--pools polling:tick=0", "tick"},
+      {"--pools polling:tick=5s", "mistaken for a hang"},
+      {"--pools slow:dely=1ms", "delay"},
+      {"--pools slow:delay=1ms", "vet_for_check"},
+  };
+  for (const auto& [arguments, words] : mistakes) {
+    const Ran ran = run_check("none", arguments + " 2>&1");
     EXPECT_EQ(ran.status, 2) << arguments;
     EXPECT_THAT(ran.output, HasSubstr(words));
   }

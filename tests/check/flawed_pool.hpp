@@ -14,6 +14,7 @@
 #include <mutex>
 #include <string_view>
 #include <thread>
+#include <utility>
 
 #include <poolbench/pool_traits.hpp>
 
@@ -28,6 +29,9 @@ class FlawedPool {
  public:
   using Task = std::function<void()>;
   using Policy = BoundedShape::Policy;
+
+  static constexpr PoolTraits traits{
+      .drains = true, .keeps_order = true, .never_starves = true, .fails_cleanly = true};
 
   explicit FlawedPool(unsigned workers) : FlawedPool({workers, workers, {}}, {workers, ~0U, {}}) {}
   static FlawedPool make_bounded(const BoundedShape& shape) {
@@ -59,9 +63,12 @@ class FlawedPool {
     // One task is replaced by its neighbour, so the total stays right.
     if (flaw("loses-one-repeats-one") && queue_.size() == 3) task = queue_.back().task;
     if (flaw("loses-a-task") && ++posts_ == 20) return;
-    if (flaw("own-slot") && current_ == this && !own_slot_) return void(own_slot_ = std::move(task));
+    if (flaw("own-slot") && current_ == this && !own_slot_)
+      return void(own_slot_ = std::move(task));
     enqueue(priority, std::move(task));
-    if (!closed_ && threads_ < size_.max && queue_.size() + running_ > threads_ && !(flaw("never-grows") && threads_ > 0)) hire();
+    if (!closed_ && threads_ < size_.max && queue_.size() + running_ > threads_ &&
+        !(flaw("never-grows") && threads_ > 0))
+      hire();
     if (!flaw("skips-a-signal") || ++posts_ % 8 != 0) work_.notify_one();
   }
 
@@ -90,11 +97,13 @@ class FlawedPool {
 
   void wait_idle() {
     Lock lock(mutex_);
-    idle_.wait(lock, [&] { return queue_.empty() && (running_ == 0 || flaw("idle-ignores-running")); });
+    idle_.wait(lock,
+               [&] { return queue_.empty() && (running_ == 0 || flaw("idle-ignores-running")); });
   }
 
   void shutdown() {
-    if (current_ == this && !flaw("worker-joins-itself")) throw std::logic_error("on a worker");
+    if (current_ == this && flaw("worker-waits-for-itself")) wait_idle();
+    if (current_ == this) throw std::logic_error("on a worker");
     const std::lock_guard joining(join_mutex_);
     Lock lock(mutex_);
     closed_ = true;
@@ -130,7 +139,8 @@ class FlawedPool {
     if (flaw("one-worker-short") && size_.max > 1) size_.min = --size_.max;
     if (flaw("one-worker-extra")) size_.min = ++size_.max;
     if (flaw("one-worker-on-one-cpu") && usable_cpus() == 1) size_.min = size_.max = 1;
-    if (flaw("leaks-a-thread")) std::thread([] { std::this_thread::sleep_for(std::chrono::hours(1)); }).detach();
+    if (flaw("leaks-a-thread"))
+      std::thread([] { std::this_thread::sleep_for(std::chrono::hours(1)); }).detach();
     try {
       const Lock lock(mutex_);
       while (threads_ < size_.min) hire();
@@ -158,7 +168,8 @@ class FlawedPool {
 
   void enqueue(int priority, Task task) {
     const auto before = std::find_if(queue_.rbegin(), queue_.rend(), [&](const Entry& entry) {
-      return entry.priority > priority || (entry.priority == priority && !(flaw("shuffles-ties") && priority > 0));
+      return entry.priority > priority ||
+             (entry.priority == priority && !(flaw("shuffles-ties") && priority > 0));
     });
     const bool jumps = flaw("nested-posts-first") && current_ == this;
     queue_.insert(jumps ? queue_.begin() : before.base(), {priority, std::move(task)});

@@ -8,12 +8,12 @@ namespace poolbench {
 /// Declared as `static constexpr poolbench::PoolTraits traits{...}`. Each either excuses documented
 /// behaviour from `poolbench check`, or makes a promise that it then tests.
 struct PoolTraits {
-  bool baseline = false;       ///< Has no size, so it is measured once.
-  bool runs_inline = false;    ///< May run a task on the thread that posts it.
-  bool keeps_threads = false;  ///< Its threads outlive it.
-  bool destroy_only_when_idle = false;
-  bool drains = false;         ///< Its destructor runs every accepted task.
-  bool keeps_order = false;    ///< One worker starts one producer's tasks in order.
+  bool baseline = false;                ///< Has no size, so it is measured once.
+  bool runs_inline = false;             ///< May run a task on the thread that posts it.
+  bool keeps_threads = false;           ///< Its threads outlive it.
+  bool destroy_only_when_idle = false;  ///< Must not be destroyed while it has tasks.
+  bool drains = false;                  ///< Its destructor runs every accepted task.
+  bool keeps_order = false;             ///< One worker starts one producer's tasks in order.
   bool never_starves = false;  ///< A task that reposts itself cannot keep outside work waiting.
   bool fails_cleanly = false;  ///< A bad size or a failed thread start throws.
 };

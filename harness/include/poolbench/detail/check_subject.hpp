@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include <poolbench/parameters.hpp>
 #include <poolbench/pool_traits.hpp>
 
 namespace poolbench::detail::check {
@@ -31,23 +32,28 @@ struct Offers {
 };
 
 template <class P>
-inline constexpr Offers kOffers{.spawn = requires(P & pool, Callable f){pool.spawn(std::move(f));
-}  // namespace poolbench::detail::check
-, .try_post = requires(P& pool, Callable f) {
-  { pool.try_post(std::move(f)) } -> std::same_as<bool>;
-}, .submit = requires(P& pool, Callable f) {
-  { pool.submit(std::move(f)) } -> std::same_as<std::future<void>>;
-}, .wait_idle = requires(P& pool) { pool.wait_idle(); }, .shutdown = requires(P& pool) {
-  pool.shutdown();
-}, .shutdown_now = requires(P& pool) {
-  { pool.shutdown_now() } -> std::convertible_to<std::size_t>;
-}, .exception_handler = requires(P& pool, Handler h) {
-  pool.set_exception_handler(std::move(h));
-}, .priorities = requires(P& pool, Callable f) {
-  pool.post_with_priority(1, std::move(f));
-}, .join = requires(P& pool, Callable a, Callable b) { pool.join(a, b); }
+constexpr Offers offers_of() {
+  Offers offers;
+  offers.spawn = requires(P& pool) { pool.spawn(Callable()); };
+  offers.try_post = requires(P& pool) {
+    { pool.try_post(Callable()) } -> std::same_as<bool>;
+  };
+  offers.submit = requires(P& pool) {
+    { pool.submit(Callable()) } -> std::same_as<std::future<void>>;
+  };
+  offers.wait_idle = requires(P& pool) { pool.wait_idle(); };
+  offers.shutdown = requires(P& pool) { pool.shutdown(); };
+  offers.shutdown_now = requires(P& pool) {
+    { pool.shutdown_now() } -> std::convertible_to<std::size_t>;
+  };
+  offers.exception_handler = requires(P& pool) { pool.set_exception_handler(Handler()); };
+  offers.priorities = requires(P& pool) { pool.post_with_priority(1, Callable()); };
+  offers.join = requires(P& pool, Callable a, Callable b) { pool.join(a, b); };
+  return offers;
 }
-;
+
+template <class P>
+inline constexpr Offers kOffers = offers_of<P>();
 
 /// One live pool. A call that the pool does not offer throws std::logic_error.
 class Pool {
@@ -149,20 +155,20 @@ std::unique_ptr<Pool> erase(Make make) {
   return std::make_unique<ErasedPool<decltype(make())>>(std::move(make));
 }
 
-/// A kind of pool. `bounded` and `resizing` are empty unless its type has that constructor.
+/// A kind of pool. The last three are empty unless its type has that static member.
 struct Subject {
   PoolTraits traits;
   Offers offers;
-  std::function<std::unique_ptr<Pool>(unsigned workers)> fixed;
-  std::function<std::unique_ptr<Pool>(const BoundedShape&)> bounded;
-  std::function<std::unique_ptr<Pool>(const ResizingShape&)> resizing;
+  std::function<std::unique_ptr<Pool>(unsigned workers)> fixed{};
+  std::function<std::unique_ptr<Pool>(const BoundedShape&)> bounded{};
+  std::function<std::unique_ptr<Pool>(const ResizingShape&)> resizing{};
+  std::function<void(Parameters&)> vet_for_check{};
 };
 
 /// `make(workers)` returns a P.
 template <class P, class Make>
 Subject subject_of(const PoolTraits& traits, Make make) {
-  Subject subject{
-      .traits = traits, .offers = kOffers<P>, .fixed = {}, .bounded = {}, .resizing = {}};
+  Subject subject{.traits = traits, .offers = kOffers<P>};
   subject.fixed = [make](unsigned workers) { return erase([&] { return make(workers); }); };
   if constexpr (requires(BoundedShape shape) {
                   { P::make_bounded(shape) } -> std::same_as<P>;
@@ -177,6 +183,9 @@ Subject subject_of(const PoolTraits& traits, Make make) {
     subject.resizing = [](const ResizingShape& shape) {
       return erase([&] { return P::make_resizing(shape); });
     };
+  }
+  if constexpr (requires(Parameters& parameters) { P::vet_for_check(parameters); }) {
+    subject.vet_for_check = [](Parameters& parameters) { P::vet_for_check(parameters); };
   }
   return subject;
 }
