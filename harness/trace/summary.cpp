@@ -1,0 +1,52 @@
+#include "harness/trace/summary.hpp"
+
+#include <algorithm>
+
+namespace poolbench::detail {
+namespace {
+
+std::size_t most_within(const std::vector<std::chrono::nanoseconds>& due,
+                        std::chrono::nanoseconds window) {
+  std::size_t most = 0;
+  for (std::size_t first = 0, last = 0; last < due.size(); ++last) {
+    while (due[last] - due[first] >= window) ++first;
+    most = std::max(most, last - first + 1);
+  }
+  return most;
+}
+
+TraceRates rates_of(const std::vector<std::chrono::nanoseconds>& due) {
+  std::chrono::nanoseconds window = std::chrono::seconds(1);
+  while (window.count() > 1 && window * 10 > due.back()) window /= 10;
+  const auto per_second = [](std::size_t count, std::chrono::duration<double> length) {
+    return static_cast<double>(count) / length.count();
+  };
+  return {per_second(due.size(), due.back()), per_second(most_within(due, window), window), window};
+}
+
+std::optional<ServiceTimes> service_times_of(std::vector<std::chrono::nanoseconds> times) {
+  if (times.empty()) return std::nullopt;
+  double total = 0;
+  for (const auto time : times) total += static_cast<double>(time.count());
+  const auto percentile = [&](std::size_t percent) {
+    const auto rank = static_cast<std::ptrdiff_t>((times.size() * percent + 99) / 100);
+    std::nth_element(times.begin(), times.begin() + rank - 1, times.end());
+    return times[rank - 1];
+  };
+  return ServiceTimes{total / static_cast<double>(times.size()), percentile(50), percentile(99),
+                      percentile(100)};
+}
+
+}  // namespace
+
+TraceSummary summarize_trace(Trace trace) {
+  TraceSummary summary{.tasks = trace.due.size(),
+                       .span = trace.due.back(),
+                       .largest_burst = most_within(trace.due, std::chrono::nanoseconds(1)),
+                       .cpu = service_times_of(std::move(trace.cpu)),
+                       .wait = service_times_of(std::move(trace.wait))};
+  if (summary.span.count() > 0) summary.rates = rates_of(trace.due);
+  return summary;
+}
+
+}  // namespace poolbench::detail
