@@ -144,6 +144,8 @@ ChildResult run_child(const std::vector<std::string>& command, std::chrono::nano
           read_tail(output, std::size_t{64} << 10)};
 }
 
+bool has_parent() { return std::getenv(kReportVariable) != nullptr; }
+
 bool report_to_parent(std::string_view report) {
   const char* number = std::getenv(kReportVariable);
   if (number == nullptr) return false;

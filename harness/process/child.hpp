@@ -40,6 +40,9 @@ struct Interrupted : std::exception {
 ChildResult run_child(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
                       std::size_t memory_bytes = kChildMemoryBytes);
 
+/// Whether this process was started by run_child.
+bool has_parent();
+
 /// In a child of run_child, sends its report and returns true. Started by hand, returns false.
 bool report_to_parent(std::string_view report);
 

@@ -22,6 +22,12 @@ ConfiguredWorkload configure_workload(const std::string& label) {
   const WorkloadEntry& entry = workloads().find(set.name());
   Parameters parameters(set);
   std::unique_ptr<Workload> body = entry.make(parameters);
+  return configure_workload(entry, std::move(set), std::move(body));
+}
+
+ConfiguredWorkload configure_workload(const WorkloadEntry& entry, ParameterSet set,
+                                      std::unique_ptr<Workload> body) {
+  Parameters parameters(set);
   const Shape shape = body->shape();
   const ArrivalPattern arrivals = read_arrival_pattern(parameters, shape.default_rate);
   set.reject_unknown_keys();

@@ -25,4 +25,8 @@ struct ConfiguredWorkload {
 /// Throws UsageError for an unknown name or a bad parameter.
 ConfiguredWorkload configure_workload(const std::string& label);
 
+/// For a body that is not in the catalogue, or that has read its own parameters already.
+ConfiguredWorkload configure_workload(const WorkloadEntry& entry, ParameterSet set,
+                                      std::unique_ptr<Workload> body);
+
 }  // namespace poolbench::detail

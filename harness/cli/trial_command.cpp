@@ -1,0 +1,30 @@
+#include <CLI/CLI.hpp>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/flag_set.hpp"
+#include "harness/trial/trial.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+Action declare_trial(CLI::App& app) {
+  FlagSet flags(app, std::to_array<FlagHelp>({
+                         {"pool", "NAME", "One pool"},
+                         {"workload", "NAME", "One workload"},
+                         {"workers", "N", "The pool's size"},
+                         {"step-ns", "X", "The cost of a step of CPU work; measured if absent"},
+                     }));
+  const Flags shared = spec_flags({.rate = 1, .trace = TraceSource{"file", "columns"}});
+  for (const FlagHelp& flag : kSelectionFlags) {
+    if (shared.contains(flag.name)) flags.add(app, {&flag, 1});
+  }
+  app.allow_extras()->footer("Google Benchmark's --benchmark_* flags work too.");
+  return
+      [flags, &app] { return run_trial_as_benchmark(parse_spec(flags.values()), app.remaining()); };
+}
+
+const bool kTrialAdded = add_command(
+    {"trial", 20, "Run one trial in this process, as under perf or gdb", declare_trial});
+
+}  // namespace
+}  // namespace poolbench::detail

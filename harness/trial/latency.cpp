@@ -1,0 +1,94 @@
+#include "harness/trial/latency.hpp"
+
+#include <algorithm>
+
+namespace poolbench::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Sleeps and never spins, which would take a CPU from the pool. False if the phase was stopped.
+bool await_due(const Phase& phase, Clock::time_point due) {
+  for (auto now = Clock::now(); now < due && !phase.stopping(); now = Clock::now()) {
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(due - now, 100ms));
+  }
+  return !phase.stopping();
+}
+
+void generate(Phase& phase, const Offer& offer, Clock::time_point start, unsigned number,
+              unsigned producers, std::vector<Sample>& samples) {
+  const std::size_t count = offer.due.size();
+  for (std::size_t i = number; i < count && offer.due[i] < offer.warm_up; i += producers) {
+    if (!await_due(phase, start - offer.warm_up + offer.due[i]) || Clock::now() > start) break;
+    phase.port().arrive(count + i, 1);
+  }
+  for (std::size_t i = number; i < count && await_due(phase, start + offer.due[i]);
+       i += producers) {
+    samples[i].posted = Clock::now() - start;
+    phase.port().arrive(i, 1);
+  }
+}
+
+// Returns whether all the work was done in time. A stall delays the deadline, so that it shows in
+// the latencies and not as overload.
+bool watch(Phase& phase, const Stage& stage, Clock::time_point start, Recording& recording) {
+  const Clock::time_point end = start + recording.length;
+  const auto grace = std::max<std::chrono::nanoseconds>(recording.length / 2, 50ms) +
+                     2 * stage.load.shape.longest_task;
+  while (!phase.stalled() && Clock::now() < end + grace + phase.longest_stall()) {
+    const auto left = std::chrono::nanoseconds(end - Clock::now());
+    std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(left, 1ms, 10ms));
+    const bool all_posted = !phase.producing();
+    const Phase::Count count = phase.look();
+    if (stage.load.shape.surge) {
+      recording.pool_threads.emplace_back(Clock::now() - start, phase.pool_threads());
+    }
+    if (all_posted && count.outstanding <= 0 && Clock::now() >= end) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Recording measure_latency(const Stage& stage, const Offer& offer, TrialResult& result) {
+  Recording recording{offer.length};
+  recording.samples.reserve(offer.due.size());
+  for (const auto due : offer.due) recording.samples.push_back({due});
+  Phase phase(stage, offer.due.size());
+  const std::vector<Stamps>& stamps = phase.port().stamps();
+  const unsigned producers = stage.load.arrivals.producers;
+
+  // Leaves time for the threads to start.
+  const Clock::time_point begin = Clock::now() + 1ms + producers * 100us;
+  const Clock::time_point start = begin + offer.warm_up;
+  phase.produce([&](unsigned number) {
+    generate(phase, offer, start, number, producers, recording.samples);
+  });
+  std::this_thread::sleep_until(start);
+  const auto cpu_before = phase.pool_cpu();
+  const Clock::time_point measured_from = Clock::now();
+  const bool in_time = watch(phase, stage, start, recording);
+  const auto cpu = phase.pool_cpu() - cpu_before;
+  const Clock::time_point stopped = Clock::now();
+  phase.stop();
+
+  const auto since_start = [&](Clock::time_point time) {
+    return time == Clock::time_point() || time > stopped ? Sample::kNever : time - start;
+  };
+  for (std::size_t i = 0; i < stamps.size(); ++i) {
+    recording.samples[i].started = since_start(stamps[i].started);
+    recording.samples[i].finished = since_start(stamps[i].finished);
+  }
+  phase.settle(result);
+
+  result.offered_per_s = static_cast<double>(offer.due.size()) / to_seconds(offer.length);
+  result.metrics["worker_cores"] =
+      std::max(0.0, to_seconds(cpu) / to_seconds(stopped - measured_from));
+  add_latency_figures(recording, result);
+  if (!in_time || (!stage.load.shape.surge && backlog_grows(recording))) {
+    result.mark(Status::overloaded, "the backlog kept growing under the offered load");
+  }
+  return recording;
+}
+
+}  // namespace poolbench::detail

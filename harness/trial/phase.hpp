@@ -1,0 +1,76 @@
+// What both phases of a trial share: a fresh pool, producers, a watch on progress, and the account
+// of every task at the end.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "harness/pools/registry.hpp"
+#include "harness/trial/result.hpp"
+#include "workloads/core/port.hpp"
+#include "workloads/core/registry.hpp"
+
+namespace poolbench::detail {
+
+struct Stage {
+  ConfiguredPool& pool;
+  ConfiguredWorkload& load;
+  /// How long a pool may make no progress, beyond its longest task, before its tasks count as lost.
+  std::chrono::nanoseconds patience;
+};
+
+class Phase {
+ public:
+  struct Count {
+    std::uint64_t completed;   ///< Forks included.
+    std::uint64_t shed;        ///< Rejected or discarded.
+    std::int64_t outstanding;  ///< Posted, and neither completed nor shed.
+  };
+
+  Phase(const Stage& stage, std::size_t timed_arrivals);
+
+  [[nodiscard]] Port& port() { return *port_; }
+  /// May be called from any thread.
+  [[nodiscard]] Count count();
+
+  /// Starts the workload's producers. Each is given its number, and should heed stopping().
+  void produce(const std::function<void(unsigned)>& producer);
+  [[nodiscard]] bool producing() const { return active_producers_ > 0; }
+  [[nodiscard]] bool stopping() const { return stopping_.load(std::memory_order_relaxed); }
+
+  /// Counts, and notes progress and threads. Called regularly by the trial's own thread.
+  Count look();
+  [[nodiscard]] unsigned pool_threads() const { return pool_threads_; }
+  /// The longest that tasks were outstanding and none completed.
+  [[nodiscard]] std::chrono::nanoseconds longest_stall() const { return longest_stall_; }
+  [[nodiscard]] bool stalled() const;
+  /// The CPU time so far of every thread but this one and the producers.
+  [[nodiscard]] std::chrono::nanoseconds pool_cpu();
+
+  /// Stops the producers and cancels the backlog.
+  void stop();
+  /// After stop(): destroys the pool, and adds the counts and any fault to `result`.
+  void settle(TrialResult& result);
+
+ private:
+  void audit(TrialResult& result, std::uint64_t discarded, std::int64_t stuck);
+
+  Stage stage_;
+  unsigned other_threads_;
+  std::unique_ptr<Executor> pool_;
+  std::unique_ptr<Port> port_;
+  std::vector<std::thread> producers_;
+  std::atomic<bool> stopping_{false};
+  std::atomic<unsigned> active_producers_{0};
+  std::atomic<std::uint64_t> ran_inline_{0};
+
+  unsigned pool_threads_ = 0;
+  unsigned peak_threads_ = 0;
+  std::uint64_t last_completed_ = 0;
+  Clock::time_point last_progress_ = Clock::now();
+  std::chrono::nanoseconds longest_stall_{};
+};
+
+}  // namespace poolbench::detail

@@ -1,0 +1,52 @@
+#include "harness/trial/throttle.hpp"
+
+#include <algorithm>
+
+namespace poolbench::detail {
+
+using namespace std::chrono_literals;
+
+Throttle::Throttle(unsigned workers, std::uint64_t tasks_per_arrival)
+    : tasks_per_arrival_(static_cast<std::int64_t>(tasks_per_arrival)) {
+  // Four arrivals a worker, unless arrivals are so large that this would take gigabytes.
+  constexpr std::int64_t kMostTasks = 2'000'000;
+  const auto arrivals = std::min<std::int64_t>(4LL * workers, kMostTasks / tasks_per_arrival_);
+  least_limit_ = limit_ = std::max<std::int64_t>(arrivals, 4) * tasks_per_arrival_;
+}
+
+void Throttle::follow_speed(std::chrono::nanoseconds now, std::uint64_t completed) {
+  if (now - sampled_at_ < 200us) return;
+  peak_per_ns_ = std::max(peak_per_ns_, static_cast<double>(completed - sampled_completed_) /
+                                            static_cast<double>((now - sampled_at_).count()));
+  sampled_at_ = now;
+  sampled_completed_ = completed;
+  // Enough to outlast a time slice that the producer spends waiting for a CPU.
+  constexpr double kCoverNs = 20e6;
+  const auto cover = static_cast<std::int64_t>(peak_per_ns_ * kCoverNs);
+  limit_ = std::max(least_limit_, std::min(least_limit_ + cover, kMostBacklog));
+}
+
+Throttle::Step Throttle::next(std::chrono::nanoseconds now, std::uint64_t completed,
+                              std::int64_t backlog) {
+  follow_speed(now, completed);
+  // Large batches hide the cost of counting. Where posting is slow they would overrun the phase.
+  constexpr std::int64_t kLargestBatch = 1024;
+  if (posted_at_ >= 0ns) {
+    batch_ = now - posted_at_ < 200us ? std::min(2 * batch_, kLargestBatch) : (batch_ + 1) / 2;
+  }
+
+  const std::int64_t room = limit_ - backlog;
+  if (room >= limit_ / 4) {
+    posted_at_ = now;
+    batch_ = std::clamp<std::int64_t>(room / tasks_per_arrival_, 1, batch_);
+    return {.arrivals = static_cast<std::uint64_t>(batch_)};
+  }
+  posted_at_ = -1ns;
+  // Short naps at first, while the speed is still being learnt.
+  const double quarter_ns = static_cast<double>(limit_) / 4 / std::max(peak_per_ns_, 1e-9);
+  const auto nap =
+      std::min(std::chrono::nanoseconds(static_cast<std::int64_t>(quarter_ns)), now / 4);
+  return {.nap = std::clamp<std::chrono::nanoseconds>(nap, 50us, 4ms)};
+}
+
+}  // namespace poolbench::detail

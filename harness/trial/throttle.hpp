@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace poolbench::detail {
+
+/// Tells a producer how to keep a pool saturated with a bounded backlog. The bound follows the
+/// pool's speed, so a fast pool never runs dry while the producer naps, and a slow one drains soon.
+class Throttle {
+ public:
+  /// Either posts or naps.
+  struct Step {
+    std::uint64_t arrivals = 0;
+    std::chrono::nanoseconds nap{};
+  };
+
+  static constexpr std::int64_t kMostBacklog = 65'536;
+
+  Throttle(unsigned workers, std::uint64_t tasks_per_arrival);
+
+  /// `now` counts from the start of the phase; `backlog` is in tasks.
+  Step next(std::chrono::nanoseconds now, std::uint64_t completed, std::int64_t backlog);
+
+ private:
+  void follow_speed(std::chrono::nanoseconds now, std::uint64_t completed);
+
+  std::int64_t tasks_per_arrival_;
+  std::int64_t least_limit_;
+  std::int64_t limit_;
+  double peak_per_ns_ = 0;
+  std::chrono::nanoseconds sampled_at_{};
+  std::uint64_t sampled_completed_ = 0;
+  std::int64_t batch_ = 1;
+  std::chrono::nanoseconds posted_at_{-1};
+};
+
+}  // namespace poolbench::detail

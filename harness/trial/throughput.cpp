@@ -1,0 +1,87 @@
+#include "harness/trial/throughput.hpp"
+
+#include <optional>
+
+#include "harness/trial/throttle.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+struct Reading {
+  Clock::time_point time;
+  std::uint64_t completed;
+  std::chrono::nanoseconds cpu;
+};
+
+void flood(Phase& phase, const Stage& stage, std::atomic<std::uint64_t>& next_arrival) {
+  constexpr unsigned kBaselineWidth = 64;
+  const std::uint64_t size = stage.load.shape.tasks_per_arrival;
+  Throttle throttle(stage.pool.entry->traits.baseline ? kBaselineWidth : stage.pool.workers, size);
+  const Clock::time_point start = Clock::now();
+  while (!phase.stopping()) {
+    const Phase::Count count = phase.count();
+    // Tasks that queued tasks have yet to post are backlog too.
+    const bool fans_out = size > 1 && count.shed == 0;
+    const std::int64_t backlog =
+        fans_out ? static_cast<std::int64_t>(next_arrival * size - count.completed)
+                 : count.outstanding;
+    const Throttle::Step step = throttle.next(Clock::now() - start, count.completed, backlog);
+    if (step.arrivals > 0) {
+      phase.port().arrive(next_arrival.fetch_add(step.arrivals), step.arrivals);
+    } else {
+      std::this_thread::sleep_for(step.nap);
+    }
+  }
+}
+
+void watch_until(Phase& phase, Clock::time_point end) {
+  while (Clock::now() < end && !phase.stalled()) {
+    std::this_thread::sleep_until(std::min(end, Clock::now() + std::chrono::milliseconds(20)));
+    phase.look();
+  }
+}
+
+// Reads just after a completion. A window between two such readings holds whole tasks, however
+// long they are.
+std::optional<Reading> read_at_edge(Phase& phase) {
+  constexpr std::chrono::microseconds kPause(100);
+  const std::uint64_t before = phase.look().completed;
+  for (int retries = 0; !phase.stalled(); phase.look()) {
+    const Clock::time_point time = Clock::now();
+    const Reading reading{time, phase.count().completed, process_cpu_time()};
+    const bool preempted = Clock::now() - time > 2 * kPause && ++retries < 4;
+    if (reading.completed == before) {
+      std::this_thread::sleep_for(kPause);
+    } else if (!preempted) {
+      return reading;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void measure_throughput(const Stage& stage, std::chrono::nanoseconds duration,
+                        TrialResult& result) {
+  Phase phase(stage, 0);
+  std::atomic<std::uint64_t> next_arrival{0};
+  phase.produce([&](unsigned /*number*/) { flood(phase, stage, next_arrival); });
+  watch_until(phase, Clock::now() + duration / 5);
+  const std::optional<Reading> first = read_at_edge(phase);
+  if (first) watch_until(phase, first->time + duration);
+  const std::optional<Reading> last = read_at_edge(phase);
+  phase.stop();
+  phase.settle(result);
+
+  if (!first || !last) {
+    result.mark(Status::timeout,
+                "no task completed for a long time; if tasks are that slow, "
+                "raise --timeout");
+    return;
+  }
+  const auto tasks = static_cast<double>(last->completed - first->completed);
+  result.metrics["tasks_per_s"] = tasks / to_seconds(last->time - first->time);
+  result.metrics["cpu_ns_per_task"] = FractionalNs(last->cpu - first->cpu).count() / tasks;
+}
+
+}  // namespace poolbench::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "harness/trial/phase.hpp"
+
+namespace poolbench::detail {
+
+/// Saturates a fresh pool for a fifth of `duration`, and then measures for `duration`.
+void measure_throughput(const Stage& stage, std::chrono::nanoseconds duration, TrialResult& result);
+
+}  // namespace poolbench::detail
