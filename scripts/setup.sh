@@ -1,0 +1,89 @@
+#!/bin/sh
+# Installs the Debian packages that a job needs and does not find.
+#
+#   scripts/setup.sh bench|test|ci
+#
+# With POOLBENCH_INSTALL=0, or without apt, it only lists them.
+set -eu
+
+job=${1:?usage: setup.sh bench|test|ci}
+required=""
+optional=""
+
+program() { command -v "$1" >/dev/null; }
+
+header() {
+  for folder in /usr/include /usr/local/include $(echo "${CMAKE_PREFIX_PATH:-}" | tr : ' '); do
+    if [ -e "$folder/$1" ] || [ -e "$folder/include/$1" ]; then return 0; fi
+  done
+  return 1
+}
+
+modules() { "$(dirname "$0")/python.sh" "$@" >/dev/null 2>&1; }
+
+# need PACKAGE TEST... and want PACKAGE TEST...; a job goes on without what it only wants.
+need() { package=$1; shift; "$@" || required="$required $package"; }
+want() { package=$1; shift; "$@" || optional="$optional $package"; }
+
+look() {
+  required=""
+  optional=""
+  need g++ program "${CXX:-c++}"
+  need cmake program cmake
+  need ninja-build program ninja
+  need libbenchmark-dev header benchmark/benchmark.h
+  need libboost-dev header boost/asio.hpp
+  need libcli11-dev header CLI/CLI.hpp
+  need libcsv-dev header csv.h
+  need libfmt-dev header fmt/core.h
+  need libhowardhinnant-date-dev header date/date.h
+  need nlohmann-json3-dev header nlohmann/json.hpp
+  want libtbb-dev header oneapi/tbb.h
+  want libconcurrentqueue-dev header concurrentqueue
+  want libeigen3-dev header eigen3/Eigen
+  want "python3-matplotlib python3-jinja2" modules matplotlib jinja2
+  if [ "$job" = bench ]; then return; fi
+
+  required="$required$optional"
+  optional=""
+  need git program git
+  need libgtest-dev header gtest/gtest.h
+  need libgmock-dev header gmock/gmock.h
+  need librapidcheck-dev header rapidcheck.h
+  need relacy-dev header relacy/relacy.hpp
+  need libbenchmark-tools test -e /usr/share/benchmark/compare.py
+  need "python3-pytest python3-scipy python3-selenium" modules matplotlib pytest scipy selenium
+  need chromium program chromium
+  need chromium-driver program chromedriver
+  if [ "$job" = test ]; then return; fi
+
+  need clang-19 program clang++-19
+  need clang-format-19 program clang-format-19
+  need clang-tidy-19 program clang-tidy-19
+  need "flake8 mypy" modules matplotlib flake8 mypy
+  need libglib2.0-dev header glib-2.0/glib.h
+  need pkgconf program pkg-config
+  need dpkg-dev program dpkg-shlibdeps
+  need file program file
+}
+
+look
+if [ -z "$required$optional" ]; then exit 0; fi
+echo "Missing (as Debian names them):$required$optional" >&2
+
+if [ "${POOLBENCH_INSTALL:-1}" != 0 ] && program apt-get; then
+  sudo=""
+  if [ "$(id -u)" != 0 ]; then sudo=sudo; fi
+  echo "Installing them with ${sudo:+sudo }apt-get; POOLBENCH_INSTALL=0 turns this off." >&2
+  $sudo apt-get update -qq || true
+  # shellcheck disable=SC2086
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    $required $optional >/dev/null || true
+  look
+fi
+
+if [ -n "$required" ]; then
+  echo "Install these and try again:$required$optional" >&2
+  exit 2
+fi
+if [ -n "$optional" ]; then echo "Going on without:$optional" >&2; fi
