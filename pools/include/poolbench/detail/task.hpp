@@ -16,6 +16,12 @@ class Task {
  public:
   static constexpr std::size_t kInlineBytes = 48;
 
+  /// Whether making a task of this callable only copies bytes.
+  template <class Callable>
+  static constexpr bool kIsPlain =
+      std::is_trivially_copyable_v<Callable> && sizeof(Callable) <= kInlineBytes &&
+      alignof(Callable) <= alignof(std::max_align_t);
+
   // The storage stays uninitialised: queues make empty tasks on their hot paths.
   Task() noexcept {}  // NOLINT(modernize-use-equals-default)
 

@@ -1,0 +1,116 @@
+// A worker's own queue: a Chase-Lev deque of fixed capacity that stores its items by value.
+//
+// One thread, the owner, pushes and pops at the bottom. Any thread steals at the top.
+//
+// Owner and thief agree on who gets an item as in the original: the owner lowers `bottom_` and then
+// reads `top_`, a thief reads `top_` and then `bottom_`, all sequentially consistent, and for the
+// last item both race to raise `top_`. Unlike there, a thief reads the slot only *after* it has
+// won, since an item cannot be copied on speculation. It then raises `vacated_`, and the owner
+// reuses slots below `top_` only after seeing that every thief has left them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <poolbench/detail/stealing/sync.hpp>
+
+namespace poolbench::detail::stealing {
+
+template <class T, std::int64_t kCapacity, class Sync = RealSync>
+class Deque {
+ public:
+  using Slot = typename Sync::template Slot<T>;
+
+  // For the owner.
+
+  /// Whether `count` more items fit. A steal in progress can make it say no too early.
+  [[nodiscard]] bool has_room(std::int64_t count = 1) noexcept {
+    return end_ + count <= reusable_end_ || (find_room(), end_ + count <= reusable_end_);
+  }
+
+  /// The free slot `offset` places past the newest item.
+  Slot& free_slot(std::int64_t offset = 0) noexcept { return slot(end_ + offset); }
+
+  /// Adds the next `count` slots. Partner of `has_items`: see README.md, "No lost wake-up".
+  void publish(std::int64_t count = 1) noexcept { bottom_.store(end_ += count, seq_cst); }
+
+  /// Cheaper, but a worker that is parking at this moment may overlook the item.
+  void publish_quietly() noexcept { bottom_.store(++end_, release); }
+
+  /// True means empty. False may be out of date.
+  [[nodiscard]] bool surely_empty() const noexcept { return top_.load(relaxed) >= end_; }
+
+  /// Takes the newest item.
+  bool pop(Slot& out) noexcept {
+    const std::int64_t last = end_ - 1;
+    bottom_.store(last, seq_cst);
+    const std::int64_t top = top_.load(seq_cst);
+    if (top >= last) [[unlikely]] {
+      return pop_contested(top, out);
+    }
+    end_ = last;
+    slot(last).move_to(out);
+    return true;
+  }
+
+  // For any thread.
+
+  /// Takes the oldest item. Fails only if the deque was empty.
+  bool steal(Slot& out) noexcept {
+    std::int64_t top = top_.load(seq_cst);
+    do {
+      if (top >= bottom_.load(seq_cst)) return false;
+    } while (!top_.compare_exchange_strong(top, top + 1, seq_cst));
+    slot(top).move_to(out);
+    vacated_.fetch_add(1, release);  // Partner: find_room.
+    return true;
+  }
+
+  [[nodiscard]] bool has_items() const noexcept {
+    const std::int64_t top = top_.load(seq_cst);
+    return top < bottom_.load(seq_cst);
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept {
+    const std::int64_t top = top_.load(relaxed);
+    return std::max<std::int64_t>(bottom_.load(relaxed) - top, 0);
+  }
+
+  /// Changes whenever the oldest item leaves.
+  [[nodiscard]] std::int64_t oldest() const noexcept { return top_.load(relaxed); }
+
+ private:
+  static_assert((kCapacity & (kCapacity - 1)) == 0, "indices wrap by masking");
+
+  Slot& slot(std::int64_t index) noexcept { return slots_[index & (kCapacity - 1)]; }
+
+  bool pop_contested(std::int64_t top, Slot& out) noexcept {
+    const bool won = top == end_ - 1 && top_.compare_exchange_strong(top, top + 1, seq_cst);
+    if (won) {
+      slot(end_ - 1).move_to(out);
+      ++won_by_owner_;
+    }
+    bottom_.store(end_, release);
+    return won;
+  }
+
+  [[gnu::noinline]] void find_room() noexcept {
+    // Thieves leave in any order, so only "all of them" says which slots are free.
+    const std::int64_t left = vacated_.load(acquire) + won_by_owner_;
+    if (left == top_.load(relaxed)) reusable_end_ = left + kCapacity;
+  }
+
+  alignas(kApart) typename Sync::template Atomic<std::int64_t> top_{0};
+  typename Sync::template Atomic<std::int64_t> vacated_{0};
+
+  alignas(kApart) typename Sync::template Atomic<std::int64_t> bottom_{0};
+  std::int64_t end_ = 0;  // The owner's copy of `bottom_`.
+  std::int64_t reusable_end_ = kCapacity;
+  std::int64_t won_by_owner_ = 0;
+
+  alignas(kApart) std::array<Slot, kCapacity> slots_;
+};
+
+}  // namespace poolbench::detail::stealing

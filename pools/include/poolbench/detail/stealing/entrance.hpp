@@ -1,0 +1,76 @@
+// The way in for outside posts: a list of lanes that only grows.
+//
+// A producer leases a lane for one post at a time, so nothing is tied to a thread, and threads may
+// come and go. It tries the lane that it used last, then the others, and adds one only if all are
+// leased. Producers that collide thus soon have a lane each.
+#pragma once
+
+#include <poolbench/detail/stealing/lane.hpp>
+
+namespace poolbench::detail::stealing {
+
+template <class T, std::uint64_t kBlockItems, class Sync = RealSync>
+class Entrance {
+ public:
+  struct Node : Lane<T, kBlockItems, Sync> {
+    Node* next = nullptr;
+  };
+
+  Entrance() = default;
+  Entrance(const Entrance&) = delete;
+  Entrance& operator=(const Entrance&) = delete;
+  ~Entrance() {
+    for (Node* lane = first_.load(relaxed); lane != nullptr;)
+      delete std::exchange(lane, lane->next);
+  }
+
+  /// Leases some lane. Throws std::bad_alloc.
+  [[gnu::noinline]] Node& lease_any() {
+    for (Node* lane = first(); lane != nullptr; lane = lane->next) {
+      if (!lane->leased() && lane->try_lease()) return *lane;
+    }
+    auto* lane = new Node;
+    static_cast<void>(lane->try_lease());
+    lane->next = first_.load(relaxed);
+    // Stands in for the lease in the argument of README.md, since only now can the lane be seen.
+    while (!first_.compare_exchange_strong(lane->next, lane, seq_cst)) {
+    }
+    return *lane;
+  }
+
+  /// Like Lane::claim, from the first lane after `cursor` that has items, so that lanes take turns.
+  template <class Destination>
+  std::uint64_t claim(Node*& cursor, std::uint64_t most, Destination destination) noexcept {
+    Node* const front = first();
+    if (front == nullptr) return 0;
+    Node* const start = cursor != nullptr && cursor->next != nullptr ? cursor->next : front;
+    Node* lane = start;
+    do {
+      if (const std::uint64_t count = lane->claim(most, destination)) {
+        cursor = lane;
+        return count;
+      }
+      lane = lane->next != nullptr ? lane->next : front;
+    } while (lane != start);
+    return 0;
+  }
+
+  template <class Predicate>
+  [[nodiscard]] bool any_lane(Predicate predicate) const {
+    for (Node* lane = first(); lane != nullptr; lane = lane->next) {
+      if (predicate(*lane)) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool active() const noexcept {
+    return any_lane([](const Node& lane) { return lane.active(); });
+  }
+
+  [[nodiscard]] Node* first() const noexcept { return first_.load(seq_cst); }
+
+ private:
+  typename Sync::template Atomic<Node*> first_{nullptr};
+};
+
+}  // namespace poolbench::detail::stealing

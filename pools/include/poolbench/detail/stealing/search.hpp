@@ -1,0 +1,123 @@
+// A worker's policy: where it looks for work, and what it does while there is none.
+#pragma once
+
+#include <thread>
+
+#include <poolbench/detail/stealing/scheduler.hpp>
+
+namespace poolbench::detail::stealing {
+
+class Search {
+ public:
+  Search(Scheduler& scheduler, Worker& worker, unsigned largest_batch, unsigned cpus)
+      : scheduler_(scheduler),
+        me_(worker),
+        largest_batch_(largest_batch),
+        most_spinners_(cpus / 2) {}
+
+  /// For a busy worker whose own deque is empty. If it finds nothing, the worker is now searching.
+  bool next(Work& work) {
+    if (ForkSlot fork; !me_.forks.surely_empty() && me_.forks.pop(fork)) {
+      work.fork = fork.item;
+      return true;
+    }
+    const bool caught_up = me_.batch.caught_up();
+    idle_since_ = PaceClock::now();
+    me_.batch.finished(idle_since_, largest_batch_);
+    if (!caught_up && look(work, idle_since_)) return true;
+
+    me_.busy.store(false, relaxed);
+    const SleepState before = scheduler_.sleep().begin_search();
+    may_spin_ = before.searchers() - (before.has_standby() ? 1 : 0) < most_spinners_;
+    // Every look takes the lane's cache line from its producer, so let a batch build up first.
+    constexpr std::chrono::microseconds kBuildUp(4);
+    while (caught_up && may_spin_ && PaceClock::now() < idle_since_ + kBuildUp) relax();
+    return false;
+  }
+
+  /// For a searching worker. If it finds something the worker is busy; if not, it should park.
+  bool persist(Work& work) {
+    if (!spin(work) && !(stand_by() && spin(work))) {
+      may_spin_ = most_spinners_ > 0;
+      return false;
+    }
+    me_.busy.store(true, relaxed);
+    scheduler_.sleep().end_search([this] { return scheduler_.has_work(); });
+    return true;
+  }
+
+  /// For a worker that has been busy for a while, so that nothing starves behind its own tasks.
+  bool overdue(TaskSlot& task, std::uint64_t completed) {
+    if (completed % kWatchEvery == 0 && rescue(task)) return true;
+    return !std::exchange(me_.claimed_lately, false) && scheduler_.claim(me_, 1, task) > 0;
+  }
+
+  static constexpr std::uint64_t kOverdueEvery = 64;
+
+ private:
+  static constexpr std::uint64_t kWatchEvery = 8 * kOverdueEvery;
+
+  bool look(Work& work, PaceClock::time_point now) {
+    if (const std::uint64_t count = scheduler_.claim(me_, me_.batch.wish(), work.task)) {
+      me_.batch.claimed(count, now);
+      me_.claimed_lately = true;
+      return true;
+    }
+    return scheduler_.steal(me_, work);
+  }
+
+  bool spin(Work& work) {
+    // The thread that would post may be waiting for this CPU.
+    constexpr std::chrono::microseconds kYieldEvery(10);
+    PaceClock::time_point now = PaceClock::now();
+    const auto give_up = may_spin_ ? now + me_.spin.budget() : now;
+    for (auto yield_at = now + kYieldEvery; !look(work, now); now = PaceClock::now()) {
+      if (now >= give_up || scheduler_.idle_awaited()) {
+        // A producer that was preempted in mid-post would keep this worker from parking.
+        if (scheduler_.has_work()) std::this_thread::yield();
+        return false;
+      }
+      relax();
+      if (now < yield_at) continue;
+      std::this_thread::yield();
+      yield_at = PaceClock::now() + kYieldEvery;
+    }
+    me_.spin.waited(now - idle_since_);
+    return true;
+  }
+
+  // While other workers keep up with a dense stream, a parked worker would be woken for nothing
+  // again and again, at the producer's expense. One worker naps as a searcher instead.
+  bool stand_by() {
+    constexpr std::chrono::microseconds kNap(200);
+    Sleep<>& sleep = scheduler_.sleep();
+    const auto dense = [&] {
+      return me_.stream.dense(sleep.read().turns(), PaceClock::now()) && !scheduler_.idle_awaited();
+    };
+    if (!dense() || sleep.read().searchers() < 2 || !sleep.try_stand_by()) return false;
+    do {
+      std::this_thread::sleep_for(kNap);
+    } while (dense());
+    sleep.end_standby();
+    return true;
+  }
+
+  // Watches one deque at a time, and takes its oldest task if that has not moved since last time.
+  bool rescue(TaskSlot& task) {
+    const auto& workers = scheduler_.workers();
+    auto& watched = workers[me_.watched]->tasks;
+    const bool taken = watched.oldest() == me_.watched_oldest && watched.steal(task);
+    if (!taken) me_.watched = (me_.watched + 1) % workers.size();
+    me_.watched_oldest = workers[me_.watched]->tasks.oldest();
+    return taken;
+  }
+
+  Scheduler& scheduler_;
+  Worker& me_;
+  unsigned largest_batch_;
+  unsigned most_spinners_;
+  bool may_spin_ = false;
+  PaceClock::time_point idle_since_;
+};
+
+}  // namespace poolbench::detail::stealing

@@ -1,0 +1,72 @@
+// The primitives that the lock-free parts are written against. The models in tests/models swap in
+// Relacy's, and so run the same code.
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <ctime>
+#include <memory>
+#include <utility>
+
+namespace poolbench::detail::stealing {
+
+inline constexpr auto relaxed = std::memory_order_relaxed;
+inline constexpr auto acquire = std::memory_order_acquire;
+inline constexpr auto release = std::memory_order_release;
+inline constexpr auto acq_rel = std::memory_order_acq_rel;
+inline constexpr auto seq_cst = std::memory_order_seq_cst;
+
+/// Data that different threads write is kept this far apart: CPUs fetch cache lines in pairs.
+inline constexpr std::size_t kApart = 128;
+
+struct RealSync {
+  template <class T>
+  using Atomic = std::atomic<T>;
+
+  /// Room for one item. It does not know whether it holds one.
+  template <class T>
+  union Slot {
+    Slot() {}   // NOLINT(modernize-use-equals-default)
+    ~Slot() {}  // NOLINT(modernize-use-equals-default)
+
+    template <class Source>
+    void put(Source&& source) noexcept {
+      ::new (&item) T(std::forward<Source>(source));
+    }
+
+    void move_to(Slot& other) noexcept {
+      other.put(std::move(item));
+      std::destroy_at(&item);
+    }
+
+    T item;
+  };
+
+  /// Sleeps while `word` holds `value`, for at most `limit` if there is one. May return early.
+  static void wait(Atomic<std::uint32_t>& word, std::uint32_t value,
+                   std::chrono::nanoseconds limit = {}) noexcept {
+    const timespec time{limit.count() / 1'000'000'000, limit.count() % 1'000'000'000};
+    syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, limit.count() > 0 ? &time : nullptr);
+  }
+
+  /// The kernel uses only the address, so the word may be gone by now.
+  static void wake(Atomic<std::uint32_t>* word) noexcept {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
+  }
+};
+
+/// Tells the CPU that this is a spin loop.
+inline void relax() noexcept {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");
+#endif
+}
+
+}  // namespace poolbench::detail::stealing
