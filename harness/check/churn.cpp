@@ -52,8 +52,6 @@ void churn(Probe& probe) {
 
 }  // namespace
 
-extern const Scenario kChurn{
-    "churn", no_obstacle, churn,
-    "the stop flag is set outside the mutex, or not every worker is woken to see it"};
+extern const Scenario kChurn{"churn", no_obstacle, churn, kMissedStop};
 
 }  // namespace poolbench::detail::check

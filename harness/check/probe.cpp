@@ -13,6 +13,7 @@ namespace poolbench::detail::check {
 namespace {
 
 constexpr Duration kLongestNap = 20ms;
+constexpr const char* kDestructor = "the pool's destructor";
 
 // Measures how long a counter has stood still. A gap between two looks counts for one nap at most,
 // so a machine that stalls the whole process does not use up the pool's time.
@@ -53,7 +54,10 @@ void Probe::watch(const std::stop_token& stop) {
   std::condition_variable_any stopped;
   for (Stillness stillness; !stop.stop_requested();) {
     if (stillness.observe(progress_ + polls_) >= limits_.patience) {
-      finish(Status::hang, std::string(circumstance_) + "stuck in " + step_.load(), {});
+      // Every scenario destroys pools, so its usual cause would mislead there.
+      const std::string calls = step_.load();
+      finish(Status::hang, std::string(circumstance_) + "stuck in " + calls,
+             calls == kDestructor ? kMissedStop : "");
     }
     if (Clock::now() < deadline) {
       progress_in_time = progress_;
@@ -104,7 +108,7 @@ std::unique_ptr<Pool> Probe::make(unsigned workers) {
 }
 
 void Probe::destroy(Pool& pool) {
-  step("the pool's destructor");
+  step(kDestructor);
   pool.destroy();
 }
 

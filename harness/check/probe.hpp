@@ -26,6 +26,9 @@ namespace poolbench::detail::check {
 using namespace std::chrono_literals;
 using Duration = std::chrono::nanoseconds;
 
+inline constexpr const char* kMissedStop =
+    "the stop flag is set outside the mutex, or not every worker is woken to see it";
+
 struct Limits {
   Duration patience;   ///< How long nothing may happen before that is a fault.
   Duration allowance;  ///< When a scenario that is still getting somewhere is cut short.

@@ -142,6 +142,11 @@ TEST(Check, ThePrintedCommandRepeatsTheFault) {
               testing::AllOf(HasSubstr("flawed, drain: fail"), testing::Not(HasSubstr("order"))));
 }
 
+TEST(Check, AStuckDestructorHasItsOwnCauseInAnyScenario) {
+  const Ran ran = run_check("stop-wakes-one", "--pools flawed --scenarios wake-up --timeout 500ms");
+  EXPECT_THAT(ran.output, HasSubstr("likely cause: the stop flag"));
+}
+
 TEST(Check, ASlowPoolIsCutShortAndNotFailed) {
   const Ran ran = run_check("none", "--pools slow --scenarios full-width --timeout 500ms");
   EXPECT_EQ(ran.status, 0) << ran.output;
