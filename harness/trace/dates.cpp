@@ -1,6 +1,12 @@
 #include "harness/trace/dates.hpp"
 
+// GCC finds fault with the library's parser of seconds, which no format here reaches.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <date/date.h>
+#pragma GCC diagnostic pop
 
 #include <span>
 #include <sstream>
