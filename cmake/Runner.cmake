@@ -1,6 +1,36 @@
+# Used from the source tree and from an installed prefix. Each has its own poolbench_add_harness.
+
+# Sets `result` to the flags that make up for a project that chose no build type and no -O.
+function(poolbench_missing_optimisation result)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+    set(${result} -O2 -DNDEBUG PARENT_SCOPE)
+  endif()
+endfunction()
+
+# An unoptimised pool beside optimised ones would be an unfair race.
+function(poolbench_keep_race_fair runner)
+  poolbench_missing_optimisation(missing)
+  get_target_property(prebuilt poolbench::harness IMPORTED)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  string(REGEX MATCHALL " -O[^ ]*" levels " -O0 ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
+  list(GET levels -1 level)
+  if(missing)
+    target_compile_options(${runner} PRIVATE ${missing})
+    message(STATUS "poolbench: no build type is set, so ${runner} is compiled with -O2. To optimise "
+                   "the libraries it links too, pass -DCMAKE_BUILD_TYPE=Release.")
+  elseif(prebuilt AND NOT CMAKE_CONFIGURATION_TYPES AND level MATCHES "-O[0g]")
+    message(WARNING "${runner} is compiled without optimisation, so its pools will look slower than "
+                    "the built-in ones. To measure, pass -DCMAKE_BUILD_TYPE=Release.")
+  endif()
+endfunction()
+
 # poolbench_add_runner(<name> <sources>...) builds the whole poolbench command, with whatever pools
 # and workloads the sources register.
 function(poolbench_add_runner name)
+  if(NOT TARGET poolbench::harness)
+    poolbench_add_harness()
+  endif()
   get_target_property(main poolbench::harness POOLBENCH_MAIN)
   get_target_property(charts poolbench::harness POOLBENCH_CHARTS)
   add_executable(${name} ${main} ${ARGN})
@@ -8,4 +38,5 @@ function(poolbench_add_runner name)
   # Nothing refers to the objects that register the built-in pools and workloads.
   target_link_libraries(${name} PRIVATE
     "$<LINK_LIBRARY:WHOLE_ARCHIVE,poolbench::harness,poolbench::workloads>")
+  poolbench_keep_race_fair(${name})
 endfunction()

@@ -19,8 +19,8 @@ struct PoolEntry {
   std::string description = "A pool of this runner";
   Origin origin = Origin::user;
   std::string version{};  ///< Of a peer's library.
-  std::string
-      missing_package{};  ///< Set where a peer's library was not found; so is nothing below.
+  /// Set where a peer's library was not found. Nothing below is set then.
+  std::string missing_package{};
   PoolTraits traits{};
   bool fork_join = false;
   /// Reads and validates the parameters without making a pool.
@@ -57,6 +57,10 @@ bool add_pool(const char* name, Origin origin = Origin::user, const std::string&
     pool.post(Job{});
     pool.post(std::function<void()>());
   };
+  // Otherwise it would be passed over in silence.
+  constexpr bool kConfiguresObject = requires(Pool& pool, Parameters& p) { pool.configure(1U, p); };
+  constexpr bool kConfiguresType = requires(Parameters& p) { Pool::configure(1U, p); };
+  static_assert(kConfiguresObject == kConfiguresType, "a pool's configure must be static");
   static_assert(kMakes,
                 "a pool needs a constructor from a worker count (unsigned), or from what its "
                 "static configure(unsigned, poolbench::Parameters&) returns");

@@ -1,0 +1,57 @@
+# A prefix that can be moved: nothing installed holds an absolute path that it depends on.
+include(CMakePackageConfigHelpers)
+
+set(config ${CMAKE_INSTALL_LIBDIR}/cmake/poolbench)
+# The command looks for its charts in ../share/poolbench, so these two are not configurable.
+set(programs bin)
+set(data share/poolbench)
+
+install(TARGETS poolbench_pools EXPORT poolbenchPools)
+install(EXPORT poolbenchPools NAMESPACE poolbench:: DESTINATION ${config})
+install(DIRECTORY pools/include/ TYPE INCLUDE)
+install(FILES LICENSE RENAME copyright TYPE DOC)
+
+# What the harness's static libraries leave for a runner to link, besides libcsv.
+set(linked_packages benchmark fmt)
+if(TBB_FOUND)
+  list(APPEND linked_packages TBB)
+endif()
+
+if(POOLBENCH_HARNESS)
+  install(TARGETS poolbench DESTINATION ${programs})
+  install(TARGETS poolbench_harness poolbench_workloads EXPORT poolbenchHarness)
+  install(EXPORT poolbenchHarness NAMESPACE poolbench:: DESTINATION ${config})
+  install(DIRECTORY harness/include/ workloads/include/ TYPE INCLUDE)
+  install(FILES harness/main.cpp DESTINATION ${data})
+  install(DIRECTORY scripts/poolbench_charts DESTINATION ${data} PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
+endif()
+
+cmake_path(ABSOLUTE_PATH config BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full_config)
+file(RELATIVE_PATH config_to_data ${full_config} ${CMAKE_INSTALL_PREFIX}/${data})
+# Not in the top of the build folder, where find_package would take it for an installed one.
+set(generated ${PROJECT_BINARY_DIR}/to-install)
+configure_file(cmake/poolbenchConfig.cmake.in ${generated}/poolbenchConfig.cmake @ONLY)
+write_basic_package_version_file(${generated}/poolbenchConfigVersion.cmake
+                                 COMPATIBILITY SameMajorVersion)
+install(FILES ${generated}/poolbenchConfig.cmake ${generated}/poolbenchConfigVersion.cmake
+              cmake/Runner.cmake DESTINATION ${config})
+
+if(PROJECT_IS_TOP_LEVEL AND POOLBENCH_HARNESS)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_SOURCE_GENERATOR "")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The poolbench project" CACHE STRING "The Debian package's maintainer")
+  set(CPACK_PACKAGE_DESCRIPTION "Measures, checks and sizes thread pools, with charts. Includes five \
+pools as headers,\nand the CMake package that adds your own pool to the command.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  list(TRANSFORM linked_packages REPLACE "(.+)" "lib\\1-dev" OUTPUT_VARIABLE development)
+  list(JOIN development ", " development)
+  string(TOLOWER "${development}, libcsv-dev" CPACK_DEBIAN_PACKAGE_DEPENDS)
+  # Everything but the charts works without Python, and only a runner needs a compiler.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-matplotlib, python3-jinja2")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), g++ (>= 4:12)")
+  include(CPack)
+endif()

@@ -1,0 +1,195 @@
+#!/usr/bin/env bash
+# Usage: tests/install/run.sh BUILD_DIR [CASE...]
+# Uses poolbench as an outside project would: installed, packaged and fetched. BUILD_DIR is a
+# finished build without sanitizers. Prints PASS or FAIL for each case, and needs no root.
+set -uo pipefail
+
+cases=(deb moved_prefix without_matplotlib pools_found pools_fetched optimisation misfits
+       duplicate_name runner_fetched)
+if [[ $# -lt 1 || ! -x $1/poolbench ]]; then
+  echo "usage: $0 BUILD_DIR [CASE...], where BUILD_DIR holds a built poolbench" >&2
+  echo "cases: ${cases[*]}" >&2
+  exit 2
+fi
+build=$(realpath "$1")
+checkout=$(realpath "$(dirname "$0")/../..")
+shift
+[[ $# -eq 0 ]] || cases=("$@")
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit 2
+prefix="$work/moved prefix"
+repository="$work/repository"
+export CMAKE_GENERATOR=Ninja CMAKE_EXPORT_COMPILE_COMMANDS=ON
+CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
+export CMAKE_BUILD_PARALLEL_LEVEL
+unset CMAKE_BUILD_TYPE CXXFLAGS
+
+# Runs a command with empty folders mounted over the build and the checkout, in a namespace of its
+# own. Where namespaces are not allowed, only `mentions_no_checkout` stands guard.
+outside() {
+  # shellcheck disable=SC2016
+  unshare -rm sh -c 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"' \
+    sh "$build" "$checkout" "$@"
+}
+if ! outside true 2>/dev/null; then
+  echo "note: no mount namespace, so the checkout is searched for and not hidden"
+  outside() { "$@"; }
+fi
+
+mentions_no_checkout() { ! grep -rIlF -e "$checkout/" -e "$build/" "$@"; }
+fails() { ! "$@"; }
+
+# new_project FOLDER FIND_OR_FETCH LINE...: sets no C++ standard and no build type.
+new_project() {
+  local folder=$1 get='find_package(poolbench REQUIRED)'
+  [[ $2 == find ]] || get="include(FetchContent)
+FetchContent_Declare(poolbench GIT_REPOSITORY file://$repository GIT_TAG main)
+FetchContent_MakeAvailable(poolbench)"
+  shift 2
+  mkdir "$folder"
+  cp "$checkout"/examples/{my_pool.cpp,pools_only/squares.cpp} "$folder"
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(outside CXX)' "$get" "$@" \
+    >"$folder/CMakeLists.txt"
+}
+
+configure() { outside cmake -S "$1" -B "$1/build" "${@:2}"; }
+compile() { outside cmake --build "$1/build" "${@:2}"; }
+
+# race RUNNER POOLS WORKLOAD OUT
+race() {
+  outside "$1" run --pools "$2" --workloads "$3" --threads 1 --rounds 1 --duration 20ms --out "$4"
+  for pool in ${2//,/ }; do grep -qF "\"$pool\"" "$4/results.json"; done
+  test -s "$4/report.html"
+  compgen -G "$4/*.png"
+}
+
+install_and_move() {
+  [[ ! -d $prefix ]] || return 0
+  cmake --install "$build" --prefix first
+  mv first "$prefix"
+}
+
+# Holds the working tree, so that uncommitted changes are tested too.
+make_repository() {
+  [[ ! -d $repository ]] || return 0
+  git init -q -b main "$repository"
+  cp -r "$checkout"/{CMakeLists.txt,cmake,harness,pools,scripts,workloads} "$repository"
+  git -C "$repository" add .
+  git -C "$repository" -c user.name=test -c user.email=test@invalid commit -q -m test
+}
+
+# Any search for one of the benchmark's dependencies then fails.
+no_dependencies=(-DCMAKE_DISABLE_FIND_PACKAGE_{benchmark,Boost,CLI11,date,fmt,nlohmann_json,TBB}=ON)
+
+case_deb() {
+  cpack --config "$build/CPackConfig.cmake" -B package
+  for needed in libbenchmark-dev libcsv-dev libcsv3 libfmt-dev libstdc++6; do
+    dpkg-deb -f package/*.deb Depends | grep -F "$needed"
+  done
+  dpkg-deb -f package/*.deb Recommends | grep python3-matplotlib
+  dpkg-deb -x package/*.deb root
+  cp -r root/usr/share/doc/poolbench/examples examples
+  configure examples -DCMAKE_PREFIX_PATH="$work/root/usr"
+  compile examples
+  mentions_no_checkout root examples
+  race examples/build/my_bench mine:batch=4,glib,mutex sort:size=100 from-deb
+}
+
+case_moved_prefix() {
+  install_and_move
+  new_project moved find 'poolbench_add_runner(my_bench my_pool.cpp)'
+  configure moved -DCMAKE_PREFIX_PATH="$prefix"
+  compile moved
+  mentions_no_checkout "$prefix" moved
+  race moved/build/my_bench mine,mutex spin from-prefix
+  echo '// An edit.' >>moved/my_pool.cpp
+  test "$(compile moved | grep -c 'Building CXX')" = 1
+}
+
+case_without_matplotlib() {
+  install_and_move
+  POOLBENCH_PYTHON=/bin/false outside "$prefix/bin/poolbench" run --pools mutex --workloads spin \
+    --threads 1 --rounds 1 --duration 20ms --out no-charts 2>&1 | tee no-charts.txt
+  grep python3-matplotlib no-charts.txt
+  test -s no-charts/results.json
+  outside "$prefix/bin/poolbench" report no-charts
+  test -s no-charts/report.html
+}
+
+case_pools_found() {
+  install_and_move
+  cp -r "$checkout/examples/pools_only" found
+  configure found -DCMAKE_PREFIX_PATH="$prefix" "${no_dependencies[@]}"
+  compile found
+  test "$(found/build/squares)" = 385
+}
+
+case_pools_fetched() {
+  make_repository
+  new_project fetched fetch 'add_executable(squares squares.cpp)' \
+    'target_link_libraries(squares PRIVATE poolbench::pools)'
+  configure fetched "${no_dependencies[@]}"
+  test "$(compile fetched | grep -c 'Building CXX')" = 1
+  test "$(fetched/build/squares)" = 385
+}
+
+case_optimisation() {
+  install_and_move
+  make_repository
+  for way in find fetch; do
+    new_project "fair-$way" "$way" 'poolbench_add_runner(my_bench my_pool.cpp)'
+    configure "fair-$way" -DCMAKE_PREFIX_PATH="$prefix"
+    grep '"command"' "fair-$way/build/compile_commands.json" >commands.txt
+    fails grep -v -e ' -O2 ' commands.txt
+  done
+  configure fair-find -DCMAKE_BUILD_TYPE=Debug 2>&1 | grep 'without optimisation'
+  fails grep -e ' -O2 ' fair-find/build/compile_commands.json
+}
+
+case_misfits() {
+  install_and_move
+  cp "$checkout/tests/install/misfits.cpp" .
+  fails "${CXX:-c++}" -std=c++20 -fsyntax-only -I"$prefix/include" misfits.cpp 2>errors.txt
+  cat errors.txt
+  sed -n 's|.*// Expect: ||p' misfits.cpp >expected.txt
+  while read -r message; do grep 'error: ' errors.txt | grep -F "$message"; done <expected.txt
+  test "$(grep -c 'error: ' errors.txt)" = "$(wc -l <expected.txt)"
+}
+
+case_duplicate_name() {
+  install_and_move
+  new_project twice find 'poolbench_add_runner(my_bench my_pool.cpp)'
+  echo 'POOLBENCH_POOL("Mutex", MyPool);' >>twice/my_pool.cpp
+  configure twice -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS=-O0
+  compile twice
+  fails twice/build/my_bench list 2>twice.txt
+  grep "duplicate pool name: 'mutex'" twice.txt
+}
+
+# This compiles the whole harness, which takes half as long without optimisation.
+case_runner_fetched() {
+  make_repository
+  new_project source fetch 'poolbench_add_runner(my_bench my_pool.cpp)'
+  configure source -DCMAKE_CXX_FLAGS=-O0
+  compile source
+  mentions_no_checkout source
+  race source/build/my_bench mine,mutex spin from-source
+}
+
+status=0
+for name in "${cases[@]}"; do
+  SECONDS=0
+  # Not inside the `if`, where bash would ignore -e.
+  (set -ex; "case_$name") >log 2>&1
+  failed=$?
+  if [[ $failed -eq 0 ]]; then
+    echo "PASS install: $name (${SECONDS} s)"
+  else
+    echo "FAIL install: $name"
+    tail -n 40 log | sed 's/^/    /'
+    status=1
+  fi
+done
+exit $status
