@@ -85,7 +85,8 @@ std::optional<Amount> CellReader::read_number(const std::string& text) {
       doubtful_number_ = about(
           text, fmt::format("could be {} or {}; write numbers without thousands separators, and "
                             "with '{}' as the decimal mark",
-                            readings[0]->number, readings[1]->number, decimal_marks_[0]));
+                            static_cast<double>(readings[1]->number),
+                            static_cast<double>(readings[0]->number), decimal_marks_[0]));
     }
   }
   return amount;

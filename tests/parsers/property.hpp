@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
 
 #include <sstream>
 
@@ -13,8 +14,9 @@ void expect_property(Property property, int cases = 300) {
   rc::detail::TestParams parameters;
   parameters.seed = 1;
   parameters.maxSuccess = cases;
-  const auto result =
-      rc::detail::checkTestable(std::move(property), rc::detail::TestMetadata(), parameters);
+  rc::detail::TestListenerAdapter silent;
+  const auto result = rc::detail::checkTestable(std::move(property), rc::detail::TestMetadata(),
+                                                parameters, silent);
   std::ostringstream account;
   rc::detail::printResultMessage(result, account);
   EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << account.str();
