@@ -8,6 +8,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/pools/registry.hpp"
 #include "harness/results/json_text.hpp"
+#include "harness/trial/spec.hpp"
 #include "workloads/core/registry.hpp"
 
 namespace poolbench::detail {
@@ -66,7 +67,8 @@ void print_entries(const char* title, const Json& entries) {
 Action declare_list(CLI::App& flags) {
   const CLI::Option* json = flags.add_flag("--json")->description("Print one JSON object");
   return [json] {
-    const Json all{{"pools", list_pools()}, {"workloads", list_workloads()}};
+    const Json all{
+        {"protocol", kTrialProtocol}, {"pools", list_pools()}, {"workloads", list_workloads()}};
     if (*json) {
       fmt::print("{}\n", json_text(all, 2));
       return kExitFine;

@@ -62,12 +62,17 @@ class StealingPool : public detail::PoolInterface<StealingPool> {
   ~StealingPool() { shutdown(); }
 
   template <detail::Postable F>
-  void post(F&& f) {
+  [[gnu::always_inline]] void post(F&& f) {
     // A callable that is only bytes is written straight into its slot.
     if constexpr (detail::Task::kIsPlain<std::decay_t<F>>) {
-      if (!abandoned_.load(std::memory_order_relaxed) && scheduler_.put(std::forward<F>(f))) return;
+      std::decay_t<F> copy(std::forward<F>(f));
+      if (abandoned_.load(std::memory_order_relaxed) || !scheduler_.put(std::move(copy)))
+          [[unlikely]] {
+        refuse();
+      }
+    } else {
+      PoolInterface::post(std::forward<F>(f));
     }
-    PoolInterface::post(std::forward<F>(f));  // NOLINT(bugprone-use-after-move): put() failed.
   }
 
   /// Runs both callables, in parallel if a worker is free, and returns when both have finished. If
@@ -127,6 +132,11 @@ class StealingPool : public detail::PoolInterface<StealingPool> {
   detail::Admission admit(detail::Task& task, detail::WhenFull /*never full*/) {
     return !abandoned_ && scheduler_.put(std::move(task)) ? detail::Admission::accepted
                                                           : detail::Admission::stopped;
+  }
+
+  [[gnu::cold, gnu::noinline]] void refuse() {
+    detail::Task nothing;
+    settle(detail::Admission::stopped, nothing);
   }
 
   void await_idle() { scheduler_.await_idle(); }

@@ -51,24 +51,7 @@ class Scheduler {
       sleep_.notify();
       return true;
     }
-    TaskEntrance::Node& lane = lease_lane();
-    const SleepState state = sleep_.read();
-    if (state.closed() && worker == nullptr) [[unlikely]] {
-      lane.release_unused();
-      return false;
-    }
-    try {
-      lane.free_slot().put(std::forward<Source>(source));
-    } catch (...) {
-      lane.release_unused();
-      throw;
-    }
-    if (state.needs_wake()) [[unlikely]] {
-      publish_and_wake(lane);
-    } else {
-      lane.publish_and_release();
-    }
-    return true;
+    return put_in_lane(std::forward<Source>(source), worker != nullptr);
   }
 
   /// The worker's fork deque must have room.
@@ -172,6 +155,28 @@ class Scheduler {
     std::uint64_t pool;
     TaskEntrance::Node* lane;
   };
+
+  template <class Source>
+  [[gnu::always_inline]] bool put_in_lane(Source&& source, bool from_worker) {
+    TaskEntrance::Node& lane = lease_lane();
+    const SleepState state = sleep_.read();
+    if (state.closed() && !from_worker) [[unlikely]] {
+      lane.release_unused();
+      return false;
+    }
+    try {
+      lane.free_slot().put(std::forward<Source>(source));
+    } catch (...) {
+      lane.release_unused();
+      throw;
+    }
+    if (state.needs_wake()) [[unlikely]] {
+      publish_and_wake(lane);
+    } else {
+      lane.publish_and_release();
+    }
+    return true;
+  }
 
   TaskEntrance::Node& lease_lane() {
     if (last_lane_.pool != id_ || !last_lane_.lane->try_lease()) [[unlikely]] {

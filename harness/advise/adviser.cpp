@@ -1,0 +1,186 @@
+#include "harness/advise/adviser.hpp"
+
+#include <fmt/core.h>
+
+#include <poolbench/default_workers.hpp>
+
+#include "harness/pools/registry.hpp"
+#include "harness/results/findings.hpp"
+#include "harness/results/machine.hpp"
+#include "harness/statistics/quantiles.hpp"
+#include "harness/sweep/planner.hpp"
+#include "harness/sweep/progress.hpp"
+#include "harness/trial/replay.hpp"
+#include "workloads/core/cpu_work.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+constexpr double kScreeningTasks = 2000;
+constexpr double kConfirmingTasks = 10'000;
+
+double trace_service_p99(const Trace& trace) {
+  std::vector<double> times(trace.due.size());
+  for (const Schedule* part : {&trace.cpu, &trace.wait}) {
+    for (std::size_t i = 0; i < part->size(); ++i) times[i] += FractionalNs((*part)[i]).count();
+  }
+  std::ranges::sort(times);
+  return quantile(times, 0.99);
+}
+
+class Adviser {
+ public:
+  Adviser(const Selection& selection, std::chrono::nanoseconds budget)
+      : selection_(selection),
+        planner_(selection, cores_, calibrate_step().count(), run_own_trial) {
+    const Trace* trace = planner_.trace();
+    const bool replays = trace != nullptr && trace->has_service_times();
+    if (!replays && selection.workloads.size() != 1) {
+      throw UsageError("advise needs one workload in --workloads, or a --trace with service times");
+    }
+    advice_ = {.budget_ns = FractionalNs(budget).count(),
+               .workload = replays ? kReplayName : selection.workloads.front()};
+    const ConfiguredWorkload& load = planner_.load(advice_.workload);
+    if (!load.shape.latency_phase || load.shape.surge) {
+      throw UsageError(advice_.workload + " has no steady arrivals to size a pool for");
+    }
+    advice_.offered_per_s =
+        trace ? static_cast<double>(trace->due.size()) / to_seconds(replay_length(*trace))
+              : load.arrivals.rate;
+    tasks_fit_ = replays || (load.shape.demand && load.shape.longest_task < budget);
+  }
+
+  Advice run() {
+    const auto names =
+        selection_.pools.empty() ? make_preset("standard", cores_).main.pools : selection_.pools;
+    std::vector<std::vector<unsigned>> sizes;
+    sizes.reserve(names.size());
+    for (const std::string& pool : names) sizes.push_back(possible_sizes(pool));
+    const double busy_workers = find_obstacle();
+    if (!advice_.obstacle.empty()) return advice_;
+
+    const double pool_s = 12 * trial_seconds(1, TrialLength::screening) +
+                          5 * trial_seconds(1, TrialLength::confirming);
+    fmt::print(stderr, "Each pool will take about {}, and there {} {}.\n", show_time_left(pool_s),
+               names.size() == 1 ? "is" : "are", names.size());
+    const Disturbances disturbances;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      // Fewer workers than are busy on average cannot keep up. A short trace may be an exception.
+      const double least = planner_.trace() ? busy_workers / 2 : busy_workers;
+      while (sizes[i].size() > 1 && sizes[i].front() <= least) sizes[i].erase(sizes[i].begin());
+      const SizingTask task{advice_.budget_ns, sizes[i], tasks_fit_};
+      advice_.pools.push_back(
+          {names[i], size_pool(task, [&](unsigned workers, double scale, TrialLength length) {
+             return run_trial(names[i], workers, scale, length);
+           })});
+    }
+    advice_.warnings = disturbances.warnings();
+    advice_.rank();
+    if (advice_.best() && static_cast<double>(advice_.best()->sizing.samples) < kConfirmingTasks) {
+      advice_.warnings.emplace_back(
+          "The advice rests on fewer than 10,000 tasks; raise --duration, or use a longer trace.");
+    }
+    return advice_;
+  }
+
+ private:
+  // Parameters such as core=8 rule out the smaller sizes.
+  [[nodiscard]] std::vector<unsigned> possible_sizes(const std::string& pool) const {
+    std::vector<unsigned> sizes = selection_.threads;
+    if (sizes.empty()) {
+      for (unsigned workers = 1; workers <= kMaxWorkers; ++workers) sizes.push_back(workers);
+    }
+    if (configure_pool(pool, sizes.back()).entry->traits.baseline) return {0};
+    sizes.erase(sizes.begin(), std::ranges::partition_point(sizes, [&](unsigned workers) {
+                  try {
+                    configure_pool(pool, workers);
+                    return false;
+                  } catch (const UsageError&) {
+                    return true;
+                  }
+                }));
+    return sizes;
+  }
+
+  // Returns how many workers the load keeps busy on average.
+  double find_obstacle() {
+    const Trace* trace = planner_.trace();
+    if (trace != nullptr && trace->has_service_times()) {
+      if (const double p99 = trace_service_p99(*trace); p99 > advice_.budget_ns) {
+        advice_.obstacle =
+            fmt::format("the tasks alone take longer: their P99 is {}", show_ns(p99));
+        return 0;
+      }
+    }
+    const std::optional<Demand> demand = planner_.demand(advice_.workload);
+    if (!demand) return 0;
+    const double tasks_per_s =
+        advice_.offered_per_s *
+        static_cast<double>(planner_.load(advice_.workload).shape.tasks_per_arrival);
+    const double cores_needed = tasks_per_s * to_seconds(demand->cpu);
+    const double busy_workers = tasks_per_s * to_seconds(demand->wall);
+    // A trace ends, so its backlog may still drain within the budget.
+    const double slack =
+        trace ? 1 + advice_.budget_ns / FractionalNs(replay_length(*trace)).count() : 1;
+    if (cores_needed >= cores_ * slack) {
+      advice_.obstacle =
+          fmt::format("the cores are saturated: the tasks need {:.1f}, and {} are usable",
+                      cores_needed, cores_);
+    } else if (busy_workers >= kMaxWorkers * slack) {
+      advice_.obstacle = fmt::format("the load keeps {:.0f} workers busy, and the limit is {}",
+                                     busy_workers, kMaxWorkers);
+    }
+    return busy_workers / slack;
+  }
+
+  [[nodiscard]] double trial_seconds(double scale, TrialLength length) const {
+    if (const Trace* trace = planner_.trace()) return to_seconds(replay_length(*trace)) / scale;
+    const double rate = advice_.offered_per_s * scale;
+    const double seconds =
+        length == TrialLength::screening
+            ? std::clamp(kScreeningTasks / rate, 0.3, 5.0)
+            : std::max(std::clamp(kConfirmingTasks / rate, 1.0, 60.0),
+                       to_seconds(selection_.duration.value_or(std::chrono::nanoseconds())));
+    return std::min(seconds, 0.9 * kMostArrivals / rate);
+  }
+
+  TrialResult run_trial(const std::string& pool, unsigned workers, double scale,
+                        TrialLength length) {
+    const std::chrono::duration<double> seconds(trial_seconds(scale, length));
+    TrialSpec spec = planner_
+                         .cell(pool, advice_.workload, workers,
+                               std::chrono::ceil<std::chrono::milliseconds>(seconds))
+                         .spec;
+    spec.seed = round_seed(selection_.seed, trials_++);
+    if (spec.trace) {
+      spec.trace->speed = std::clamp(spec.trace->speed * scale, 0.001, 1e9);
+    } else {
+      spec.rate = std::clamp(advice_.offered_per_s * scale, kLeastRate, kMostRate);
+    }
+    TrialResult result = run_own_trial(spec);
+    fmt::print(stderr, "  {} with {} at {}/s for {}: {}\n", pool, show_workers(workers),
+               show_count(advice_.offered_per_s * scale), show_ns(FractionalNs(seconds).count()),
+               result.status != Status::ok ? name_of(result.status)
+               : result.shed()             ? "shed tasks"
+                                           : "P99 " + show_ns(result.value("p99_ns")));
+    return result;
+  }
+
+  const unsigned cores_ = default_workers();
+  Selection selection_;
+  Planner planner_;
+  Advice advice_;
+  bool tasks_fit_ = false;
+  std::uint64_t trials_ = 0;
+};
+
+}  // namespace
+
+Advice advise(Selection selection, std::chrono::nanoseconds budget) {
+  if (selection.load > 0) throw UsageError("advise sizes a pool for a --rate, not for a --load");
+  if (!selection.phases.latency) throw UsageError("advise needs the latency phase");
+  selection.phases.throughput = false;
+  return Adviser(selection, budget).run();
+}
+
+}  // namespace poolbench::detail

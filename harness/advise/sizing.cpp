@@ -1,0 +1,242 @@
+#include "harness/advise/sizing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "harness/results/findings.hpp"
+#include "workloads/core/quantities.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+constexpr double kUnmet = std::numeric_limits<double>::infinity();
+
+// Ends the search for a pool.
+struct Dismissal {
+  std::string reason;
+};
+
+double usable_p99(const TrialResult& trial) {
+  const bool usable = trial.status == Status::ok && !trial.shed() && trial.samples > 0;
+  return usable ? trial.value("p99_ns") : kUnmet;
+}
+
+// Sizes are handled by their place in the task's list.
+class SizeSearch {
+ public:
+  SizeSearch(const SizingTask& task, const SizeTrial& run_trial)
+      : task_(task), run_trial_(run_trial) {}
+
+  Sizing run() {
+    const std::optional<std::size_t> promising = find_promising();
+    const std::optional<std::size_t> pick = promising ? confirm_from(*promising) : std::nullopt;
+    if (!pick) throw Dismissal{explain_miss()};
+    Sizing sizing = confirmed_.at(*pick);
+    measure_headroom(*pick, sizing);
+    return sizing;
+  }
+
+ private:
+  TrialResult trial(std::size_t place, double scale, TrialLength length) {
+    TrialResult result = run_trial_(task_.sizes[place], scale, length);
+    if (!has_figures(result.status)) {
+      throw Dismissal{fmt::format("a trial with {} ended as {}: {}",
+                                  show_workers(task_.sizes[place]), name_of(result.status),
+                                  result.reason)};
+    }
+    if (scale == 1) seen_.emplace_back(place, result);
+    return result;
+  }
+
+  // One stall can spoil a short trial, so a near miss gets a second chance.
+  double screen(std::size_t place, double scale = 1) {
+    const double p99 = usable_p99(trial(place, scale, TrialLength::screening));
+    if (p99 <= task_.budget_ns || p99 > 3 * task_.budget_ns) return p99;
+    return std::min(p99, usable_p99(trial(place, scale, TrialLength::screening)));
+  }
+
+  bool passes_screen(std::size_t place) {
+    if (!screened_.contains(place)) screened_[place] = screen(place);
+    return screened_[place] <= task_.budget_ns;
+  }
+
+  [[nodiscard]] std::size_t best_screened() const {
+    return std::ranges::min_element(screened_, {}, [](const auto& each) { return each.second; })
+        ->first;
+  }
+
+  // Ever larger steps, until a size passes or more workers have stopped helping.
+  void gallop() {
+    constexpr int kFruitlessSteps = 3;
+    const std::size_t last = task_.sizes.size() - 1;
+    const unsigned hopeless = std::max(256U, 16 * task_.sizes.front());
+    double best = kUnmet;
+    int fruitless = 0;
+    std::size_t step = std::max(1U, task_.sizes.front() / 10);
+    for (std::size_t place = 0; !passes_screen(place) && place < last; step *= 2) {
+      if (tasks_too_long()) return;
+      const double p99 = screened_[place];
+      fruitless = best == kUnmet || p99 < 0.95 * best ? 0 : fruitless + 1;
+      best = std::min(best, p99);
+      if (fruitless == kFruitlessSteps || (best == kUnmet && task_.sizes[place] >= hopeless))
+        return;
+      place = std::min(step, last);
+    }
+  }
+
+  // P99 falls and then rises again, so the gallop may have jumped over the sizes that pass.
+  void explore_valley() {
+    for (int round = 0; round < 4 && !tasks_too_long(); ++round) {
+      const auto best = screened_.find(best_screened());
+      if (best->second <= task_.budget_ns || best->second > 4 * task_.budget_ns) return;
+      const std::size_t place = best->first;
+      const std::size_t below = best == screened_.begin() ? place : std::prev(best)->first;
+      const std::size_t above = std::next(best) == screened_.end() ? place : std::next(best)->first;
+      if (!passes_screen((below + place + 1) / 2)) passes_screen((place + above) / 2);
+    }
+  }
+
+  std::optional<std::size_t> find_promising() {
+    gallop();
+    explore_valley();
+    const auto first_pass = std::ranges::find_if(
+        screened_, [&](const auto& each) { return each.second <= task_.budget_ns; });
+    if (first_pass == screened_.end()) return std::nullopt;
+    std::size_t passing = first_pass->first;
+    if (first_pass == screened_.begin()) return passing;
+    for (std::size_t failing = std::prev(first_pass)->first; passing - failing > 1;) {
+      const std::size_t middle = (failing + passing) / 2;
+      (passes_screen(middle) ? passing : failing) = middle;
+    }
+    return passing;
+  }
+
+  // Two long trials that agree decide. If they split, the geometric mean of three does.
+  bool confirm(std::size_t place) {
+    std::vector<double> p99s;
+    std::vector<double> cores;
+    Sizing sizing{.workers = task_.sizes[place]};
+    const auto misses = [&] {
+      return std::ranges::count_if(p99s, [&](double p99) { return p99 > task_.budget_ns; });
+    };
+    while (p99s.size() < 2 || (p99s.size() == 2 && misses() == 1)) {
+      const TrialResult result = trial(place, 1, TrialLength::confirming);
+      if (usable_p99(result) == kUnmet) return false;
+      p99s.push_back(usable_p99(result));
+      cores.push_back(result.value("worker_cores"));
+      sizing.samples += result.samples;
+    }
+    if (misses() > 1) return false;
+    if (misses() == 1 && std::cbrt(p99s[0] * p99s[1] * p99s[2]) > task_.budget_ns) return false;
+    sizing.p99_ns = estimate_median(p99s);
+    sizing.worker_cores = estimate_median(cores);
+    confirmed_[place] = sizing;
+    return true;
+  }
+
+  std::optional<std::size_t> confirm_from(std::size_t promising) {
+    std::size_t place = promising;
+    const std::size_t step = std::max(1U, task_.sizes[place] / 16);
+    for (std::size_t attempt = 1; !confirm(place); ++attempt) {
+      if (attempt == 5 || place + 1 == task_.sizes.size()) return std::nullopt;
+      place = std::min(place + step * (attempt < 3 ? 1 : 2), task_.sizes.size() - 1);
+    }
+    return place;
+  }
+
+  void measure_headroom(std::size_t place, Sizing& sizing) {
+    constexpr double kHighestScale = 64;
+    std::map<double, double> p99s{{1, sizing.p99_ns.median}};
+    const auto meets = [&](double scale) {
+      return (p99s[scale] = screen(place, scale)) <= task_.budget_ns;
+    };
+    for (const double scale : {0.5, 0.75}) {
+      p99s[scale] = usable_p99(trial(place, scale, TrialLength::screening));
+    }
+    double passing = 1;
+    double failing = 1.25;
+    for (; passing < kHighestScale && meets(failing);
+         failing = std::ceil(failing) * (failing < 2 ? 1 : 2)) {
+      passing = failing;
+    }
+    sizing.headroom_is_open = passing >= kHighestScale;
+    while (!sizing.headroom_is_open && failing > 1.06 * passing) {
+      const double middle = std::sqrt(passing * failing);
+      (meets(middle) ? passing : failing) = middle;
+    }
+    // Short trials flatter a pool near its limit, so the figure that is quoted gets a long one.
+    for (auto point = p99s.find(passing); point->first > 1; --point) {
+      point->second = usable_p99(trial(place, point->first, TrialLength::confirming));
+      if (point->second > task_.budget_ns) continue;
+      sizing.headroom = point->first;
+      break;
+    }
+    sizing.headroom_is_open = sizing.headroom >= kHighestScale;
+    for (const auto& [scale, p99] : p99s) {
+      sizing.curve.push_back({scale, p99 == kUnmet ? std::nullopt : std::optional(p99)});
+    }
+  }
+
+  [[nodiscard]] double least_service_p99() const {
+    double least = kUnmet;
+    for (const auto& [place, result] : seen_) {
+      if (result.samples > 0) least = std::min(least, result.value("service_p99_ns"));
+    }
+    return least;
+  }
+
+  [[nodiscard]] bool tasks_too_long() const {
+    const double service = least_service_p99();
+    return !task_.tasks_fit && seen_.size() > 1 && service != kUnmet && service > task_.budget_ns;
+  }
+
+  [[nodiscard]] std::string explain_miss() const {
+    if (tasks_too_long()) {
+      return fmt::format("the tasks alone take longer: their P99 is {}",
+                         show_ns(least_service_p99()));
+    }
+    const auto& [place, best] = *std::ranges::min_element(
+        seen_, {}, [](const auto& each) { return usable_p99(each.second); });
+    const double p99 = usable_p99(best);
+    if (p99 == kUnmet) {
+      return seen_.back().second.shed() ? "it shed tasks even at the largest size tried"
+                                        : "it was overloaded at every size: the cores are "
+                                          "saturated, or the pool is too slow";
+    }
+    const std::string closest =
+        fmt::format("{} with {}", show_ns(p99), show_workers(task_.sizes[place]));
+    if (p99 <= task_.budget_ns) {
+      return fmt::format("one trial reached {}, but others did not: the host is too noisy",
+                         closest);
+    }
+    const double steady = best.value("p99_steady_ns");
+    if (steady <= task_.budget_ns || best.value("lag_p99_ns") > task_.budget_ns / 2 ||
+        best.value("service_p99_ns") > task_.budget_ns) {
+      return fmt::format("the host is too noisy: at best {}, of which the generator was {} late",
+                         closest, show_ns(best.value("lag_p99_ns")));
+    }
+    return fmt::format("its best P99 was {}, and more workers did not help", closest);
+  }
+
+  const SizingTask& task_;
+  const SizeTrial& run_trial_;
+  std::map<std::size_t, double> screened_;
+  std::map<std::size_t, Sizing> confirmed_;
+  std::vector<std::pair<std::size_t, TrialResult>> seen_;  // At the offered load.
+};
+
+}  // namespace
+
+Sizing size_pool(const SizingTask& task, const SizeTrial& run_trial) {
+  try {
+    return SizeSearch(task, run_trial).run();
+  } catch (const Dismissal& dismissal) {
+    return {.reason = dismissal.reason};
+  }
+}
+
+}  // namespace poolbench::detail

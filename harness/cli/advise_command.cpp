@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "harness/advise/adviser.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/flag_set.hpp"
+#include "harness/process/charts.hpp"
+#include "harness/results/files.hpp"
+#include "workloads/core/quantities.hpp"
+#include "workloads/core/usage_error.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+Action declare_advise(CLI::App& app) {
+  FlagSet flag_set(app, std::to_array<FlagHelp>({
+                            {"p99", "DURATION", "The latency budget, as in 5ms"},
+                            {"out", "DIR", "Write advice.json and a chart there"},
+                        }));
+  const auto* json = add_switch(app, "--json", "Print one JSON object");
+  flag_set.add_config(app);
+  flag_set.add(app, kSelectionFlags);
+  return [=] {
+    Flags flags = flag_set.values();
+    if (!flags.contains("p99")) throw UsageError("advise needs a budget, as in --p99 5ms");
+    const auto budget = parse_duration("--p99", flags.at("p99"), std::chrono::nanoseconds(1));
+    const Selection selection = parse_selection(flags);
+    const std::filesystem::path out = take_flag(flags, "out");
+    if (!out.empty()) prepare_folder(out);
+    const Advice advice = advise(selection, budget);
+    for (const auto& warning : advice.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    fmt::print("{}", *json ? advice_json(advice) : advice_text(advice));
+    std::fflush(stdout);
+    if (!out.empty()) write_file(out / "advice.json", advice_json(advice));
+    if (!out.empty() && advice.best()) try_to_draw_charts({"advise", out});
+    return advice.best() ? kExitFine : kExitFinding;
+  };
+}
+
+const bool kAdviseAdded =
+    add_command({"advise", 8, "Find the pool and size that meet a P99 budget", declare_advise});
+
+}  // namespace
+}  // namespace poolbench::detail

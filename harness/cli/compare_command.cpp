@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/flag_set.hpp"
+#include "harness/compare/executables.hpp"
+#include "harness/compare/outputs.hpp"
+#include "harness/compare/saved.hpp"
+#include "harness/process/charts.hpp"
+#include "harness/process/child.hpp"
+#include "harness/results/files.hpp"
+#include "workloads/core/quantities.hpp"
+#include "workloads/core/usage_error.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+constexpr auto kGateFlags = std::to_array<FlagHelp>({
+    {"baseline", "EXE", "The poolbench command or runner to compare against"},
+    {"candidate", "EXE", "The one to judge"},
+    {"pairs", "N", "A fixed number of pairs, instead of as many as it takes"},
+    {"budget", "DURATION", "Time for the whole gate; 40s for each cell by default"},
+    {"metrics", "LIST", "tasks_per_s,p99_steady_ns by default"},
+    {"margin", "LIST", "The worsening to tolerate, as in tasks_per_s=5%"},
+    {"out", "DIR", "Write compare.json, compare.md, junit.xml and a chart there"},
+});
+
+Comparison compare_as_asked(Flags flags, const std::vector<std::string>& folders) {
+  const auto metrics = parse_gated_metrics(find_flag(flags, "metrics"), find_flag(flags, "margin"));
+  flags.erase("metrics");
+  flags.erase("margin");
+  if (folders.size() == 2) {
+    if (!flags.empty()) {
+      throw UsageError(fmt::format("--{} does not apply to saved results", flags.begin()->first));
+    }
+    Comparison saved = compare_saved(load_results(folders[0]), load_results(folders[1]), metrics);
+    saved.baseline = folders[0];
+    saved.candidate = folders[1];
+    return saved;
+  }
+  if (!folders.empty() || !flags.contains("baseline") || !flags.contains("candidate")) {
+    throw UsageError("compare needs --baseline and --candidate, or two results folders");
+  }
+  GateRequest request{take_flag(flags, "baseline"), take_flag(flags, "candidate"), {}, metrics};
+  if (flags.contains("pairs")) {
+    request.pairs = parse_integer("--pairs", take_flag(flags, "pairs"), 1, kMostPairs);
+  }
+  if (flags.contains("budget")) {
+    request.budget =
+        parse_duration("--budget", take_flag(flags, "budget"), std::chrono::seconds(1));
+  }
+  request.selection = std::move(flags);
+  return compare_executables(request);
+}
+
+Action declare_compare(CLI::App& app) {
+  const auto folders = std::make_shared<std::vector<std::string>>();
+  app.add_option("DIR", *folders, "Or two saved results: the baseline, then the candidate");
+  FlagSet flag_set(app, kGateFlags);
+  const auto* strict = add_switch(app, "--strict", "Fail on an inconclusive verdict too");
+  const auto* json = add_switch(app, "--json", "Print one JSON object");
+  flag_set.add_config(app);
+  flag_set.add(app, kSelectionFlags);
+  return [=] {
+    Flags flags = flag_set.values();
+    const std::filesystem::path out = take_flag(flags, "out");
+    if (!out.empty()) prepare_folder(out);
+    const Comparison comparison = compare_as_asked(std::move(flags), *folders);
+    for (const auto& warning : comparison.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    fmt::print("{}", *json ? comparison_json(comparison) : comparison_text(comparison));
+    std::fflush(stdout);
+    if (!out.empty()) {
+      write_file(out / "compare.json", comparison_json(comparison));
+      write_file(out / "compare.md", comparison_markdown(comparison));
+      write_file(out / "junit.xml", comparison_junit(comparison, static_cast<bool>(*strict)));
+      try_to_draw_charts({"compare", out});
+    }
+    if (comparison.verdict() == Verdict::inconclusive && !*strict) {
+      fmt::print(stderr, "warning: inconclusive; --strict would make that a failure\n");
+      return kExitFine;
+    }
+    return comparison.verdict() == Verdict::pass ? kExitFine : kExitFinding;
+  };
+}
+
+Action declare_describe(CLI::App& app) {
+  return [flags = FlagSet(app, kSelectionFlags)] {
+    const std::string plan = json_text(plan_to_json(plan_gate(flags.values())));
+    if (!report_to_parent(plan)) fmt::print("{}\n", plan);
+    return kExitFine;
+  };
+}
+
+const bool kCompareAdded =
+    add_command({"compare", 7, "Judge whether a change made a pool slower", declare_compare});
+const bool kDescribeAdded = add_command({"describe", 0, "A gate's cells", declare_describe});
+
+}  // namespace
+}  // namespace poolbench::detail

@@ -1,0 +1,21 @@
+// The Bencher Metric Format: benchmark name to measure slug to {value, lower_value, upper_value}.
+#include <algorithm>
+
+#include "harness/export/formats.hpp"
+
+namespace poolbench::detail {
+
+std::string export_bencher(const Results& results) {
+  Json benchmarks = Json::object();
+  for (const Cell& cell : results.cells) {
+    for (const auto& [metric, value] : cell.metrics) {
+      std::string slug = metric;
+      std::ranges::replace(slug, '_', '-');
+      benchmarks[cell.name()][slug] = {
+          {"value", value.median}, {"lower_value", value.low}, {"upper_value", value.high}};
+    }
+  }
+  return json_text(benchmarks, 2) + '\n';
+}
+
+}  // namespace poolbench::detail
