@@ -1,0 +1,62 @@
+# Each job checks for the packages it needs and installs them; POOLBENCH_INSTALL=0 only lists them.
+
+PRESET ?= standard
+BUDGET ?= 5min
+SOAK_SECONDS ?= 600
+ARGS ?=
+
+BUILD := build/release
+POOLBENCH := $(BUILD)/poolbench
+LAB := $(BUILD)/tools/poolbench_lab
+
+# $(call build,PACKAGES,TARGETS,CMAKE FLAGS)
+define build
+	@scripts/setup.sh $(1)
+	@cmake --preset release --log-level=WARNING $(3) >/dev/null
+	@cmake --build $(BUILD) --target $(2)
+endef
+
+.PHONY: help build bench test validate race soak calibrate regress reference clean
+.NOTPARALLEL:
+
+help: ## Show this list
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build the command, as build/release/poolbench
+	$(call build,bench,poolbench)
+
+bench: build ## Sweep and draw into results/latest; PRESET=quick|standard|full, ARGS=more flags
+	@scripts/move-aside.sh results/latest
+	$(POOLBENCH) run --preset $(PRESET) --out results/latest $(ARGS)
+
+test: ## Build and run every test
+	$(call build,test,all stealing_soak,-DPOOLBENCH_TESTS=ON)
+	ctest --test-dir $(BUILD) --output-on-failure -j 2
+	POOLBENCH_BUILD=$(BUILD) "$$(scripts/python.sh matplotlib pytest selenium)" -m pytest -q tests
+
+validate: ## Check the harness against queueing theory (1 minute)
+	$(call build,bench,poolbench_lab)
+	$(LAB) validate
+
+race: ## Race the stealing pool against its peers and its targets (10 minutes)
+	$(call build,bench,poolbench_lab stealing_footprint)
+	@$(LAB) race $(ARGS); raced=$$?; echo; $(BUILD)/tools/stealing_footprint && exit $$raced
+
+soak: ## Stress the stealing pool and account for every task; SOAK_SECONDS=600
+	$(call build,bench,stealing_soak)
+	$(BUILD)/tools/stealing_soak $(SOAK_SECONDS)
+
+calibrate: ## Measure the gate's error rates here; BUDGET=5min, and run it again to go on
+	$(call build,bench,poolbench_lab)
+	$(LAB) calibrate --budget $(BUDGET) $(ARGS)
+
+regress: build ## Gate the working tree against BASE=<git ref>, into results/regress
+	@baseline=$$(scripts/build-ref.sh "$$BASE") && scripts/move-aside.sh results/regress && \
+	  $(POOLBENCH) compare --baseline "$$baseline" --candidate $(POOLBENCH) \
+	    --out results/regress $(ARGS)
+
+reference: build ## Refresh results/reference, which the docs quote
+	scripts/reference.sh $(POOLBENCH)
+
+clean: ## Remove the builds; results stay
+	rm -rf build

@@ -1,0 +1,3 @@
+poolbench_test(models_test ${CMAKE_CURRENT_SOURCE_DIR} poolbench::pools)
+# Relacy switches stacks with longjmp, which a fortified C library would refuse.
+target_compile_options(models_test PRIVATE -O1 -U_FORTIFY_SOURCE)

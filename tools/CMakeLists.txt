@@ -1,0 +1,13 @@
+# Programs that measure poolbench itself. They are not installed.
+
+file(GLOB lab_sources CONFIGURE_DEPENDS lab/*.cpp)
+poolbench_add_runner(poolbench_lab ${lab_sources})
+target_link_libraries(poolbench_lab PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_include_directories(poolbench_lab PRIVATE ${PROJECT_SOURCE_DIR})
+
+add_executable(stealing_soak stealing_soak.cpp)
+add_executable(stealing_footprint stealing_footprint.cpp)
+foreach(tool poolbench_lab stealing_soak stealing_footprint)
+  target_link_libraries(${tool} PRIVATE poolbench::pools)
+  poolbench_warnings(${tool})
+endforeach()
