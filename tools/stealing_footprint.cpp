@@ -108,13 +108,13 @@ bool queues_compactly(const char* what, long count) {
 
 }  // namespace
 
-void* operator new(std::size_t size, std::align_val_t alignment) {
+[[gnu::noinline]] void* operator new(std::size_t size, std::align_val_t alignment) {
   ++allocations;
   if (void* memory = memalign(static_cast<std::size_t>(alignment), size)) return memory;
   throw std::bad_alloc();
 }
 
-void* operator new(std::size_t size) {
+[[gnu::noinline]] void* operator new(std::size_t size) {
   return operator new(size, std::align_val_t{alignof(std::max_align_t)});
 }
 
