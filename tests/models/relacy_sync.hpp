@@ -16,6 +16,9 @@
 #undef memory_order_acq_rel
 #undef memory_order_seq_cst
 
+// Relacy predates this form, so the library's own would be given Relacy's memory.
+void operator delete(void* memory, std::size_t /*size*/) noexcept { operator delete(memory); }
+
 namespace poolbench::test {
 
 /// Gives every `operation` in functions whose name holds `function` this weaker order.

@@ -218,13 +218,16 @@ TEST(Models, TheDequeGivesEachItemOnce) { EXPECT_EQ(explore<DequeModel>(kIterati
 TEST(Models, LanesGiveEachItemOnce) { EXPECT_EQ(explore<EntranceModel>(kIterations), ""); }
 TEST(Models, NoWakeUpIsLost) { EXPECT_EQ(explore<SleepModel>(kIterations), ""); }
 
+// A stale directory is a null pointer, which crashes before Relacy can object.
+bool broke(int status) {
+  return testing::ExitedWithCode(1)(status) || testing::KilledBySignal(SIGSEGV)(status);
+}
+
 template <class Model>
 void expect_each_to_break(std::initializer_list<Weakening> weakenings) {
   for (const Weakening& weaker : weakenings) {
     // A model that fails is abandoned half-way, so it gets a process of its own.
-    EXPECT_EXIT(
-        _exit(explore<Model>(10 * kIterations, weaker).empty() ? 0 : 1),
-        [](int status) { return status != 0; }, "")
+    EXPECT_EXIT(_exit(explore<Model>(10 * kIterations, weaker).empty() ? 0 : 1), broke, "")
         << weaker.function << " " << weaker.operation;
   }
 }

@@ -12,11 +12,6 @@ namespace poolbench::detail {
 struct Mark {
   std::uint64_t count = 0;
   std::uint64_t sum = 0;
-
-  void add(std::uint64_t id) {
-    ++count;
-    sum += id * id + id;
-  }
 };
 
 class Ledger {
@@ -64,7 +59,7 @@ class Ledger {
   static constexpr int kMostThreads = 8192;
 
   /// An index for this thread: one that an ended thread left, or a new one.
-  static int take_seat();
+  [[gnu::cold]] static int take_seat();
 
   Tally& mine() {
     if (seat_ < 0) [[unlikely]] {

@@ -5,10 +5,11 @@
 namespace poolbench::detail {
 namespace {
 
+Mark mark_of(std::uint64_t id) { return {1, id * (id + 1)}; }
+
+// The sum of the marks of consecutive ids, in closed form.
 Mark mark_of(std::uint64_t first, std::uint64_t count) {
-  Mark mark;
-  for (std::uint64_t id = first; id < first + count; ++id) mark.add(id);
-  return mark;
+  return {count, count * first * (first + count) + (count - 1) * count * (count + 1) / 3};
 }
 
 }  // namespace
@@ -17,27 +18,37 @@ void Workload::arrive(Port& port, std::uint64_t first, std::uint64_t count) {
   port.post(first, count);
 }
 
-inline void Port::run(std::uint64_t id) {
+[[gnu::noinline]] Outcome Port::run_timed(std::uint64_t id) {
   const bool timed = arrival_of(id) < stamps_.size();
   if (timed && place_of(id) == 0) {
     stamps_[id].started.store(Clock::now(), std::memory_order_relaxed);
   }
   const Outcome outcome = workload_.run(*this, id);
-  if (timed && outcome == Outcome::finished) finish(arrival_of(id));
-  if (outcome == Outcome::wrong) [[unlikely]] {
-    fail("a task computed a wrong answer");
-  }
+  if (outcome == Outcome::finished) finish(arrival_of(id));
+  return outcome;
 }
 
+[[gnu::noinline, gnu::cold]] void Port::fail_task(const char* cause) {
+  fail(std::string("a task failed: ") + cause);
+}
+
+// Every task of every pool pays for this function, so whatever is rare is out of line.
 void Job::operator()() const noexcept {
   // Copied, because a pool may reuse this job's storage for a task that the body posts.
   const auto [target, task] = *this;
   try {
-    if (!target->cancelled_.load(std::memory_order_relaxed)) target->run(task);
+    const Port::Mode mode = target->mode_.load(std::memory_order_relaxed);
+    Outcome outcome = Outcome::finished;
+    if (mode == Port::Mode::untimed) [[likely]] {
+      outcome = target->workload_.run(*target, task);
+    } else if (mode == Port::Mode::timed) {
+      outcome = target->run_timed(task);
+    }
+    if (outcome == Outcome::wrong) target->fail_task("it computed a wrong answer");
   } catch (const std::exception& error) {
-    target->fail(std::string("a task failed: ") + error.what());
+    target->fail_task(error.what());
   }
-  target->ledger_.complete(mark_of(task, 1));
+  target->ledger_.complete(mark_of(task));
 }
 
 void Port::post(std::uint64_t first, std::uint64_t count, std::size_t capture_bytes) {
@@ -49,7 +60,7 @@ void Port::post(std::uint64_t first, std::uint64_t count, std::size_t capture_by
 
 template <class Send>
 void Port::send_one(std::uint64_t id, Send send) {
-  ledger_.issue(mark_of(id, 1));
+  ledger_.issue(mark_of(id));
   try {
     send(Job{this, id});
   } catch (const TaskRejected&) {

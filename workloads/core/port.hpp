@@ -25,7 +25,10 @@ class Port {
  public:
   /// The first `timed_arrivals` arrivals get timestamps.
   Port(Executor& pool, Workload& workload, std::size_t timed_arrivals)
-      : pool_(pool), workload_(workload), stamps_(timed_arrivals) {}
+      : pool_(pool),
+        workload_(workload),
+        stamps_(timed_arrivals),
+        mode_(timed_arrivals > 0 ? Mode::timed : Mode::untimed) {}
 
   // For workloads. A task that the pool rejects is counted, not reported.
 
@@ -44,7 +47,7 @@ class Port {
 
   void arrive(std::uint64_t first, std::uint64_t count) { workload_.arrive(*this, first, count); }
   /// From now on tasks are counted but do nothing, so that a backlog drains quickly.
-  void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
+  void cancel() { mode_.store(Mode::cancelled, std::memory_order_relaxed); }
   [[nodiscard]] Ledger& ledger() { return ledger_; }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
   [[nodiscard]] const std::vector<Stamps>& stamps() const { return stamps_; }
@@ -53,15 +56,18 @@ class Port {
  private:
   friend struct Job;
 
+  enum class Mode { untimed, timed, cancelled };
+
   template <class Send>
   void send_one(std::uint64_t id, Send send);
-  void run(std::uint64_t id);
+  Outcome run_timed(std::uint64_t id);
+  void fail_task(const char* cause);
 
   Executor& pool_;
   Workload& workload_;
   std::vector<Stamps> stamps_;
   Ledger ledger_;
-  std::atomic<bool> cancelled_{false};
+  std::atomic<Mode> mode_;
 
   // Apart from the members above, which every task reads.
   alignas(128) std::atomic<std::uint64_t> rejected_{0};

@@ -208,7 +208,7 @@ class PoolInterface {
   Design& design() noexcept { return static_cast<Design&>(*this); }
 
   void dispose(Task& task) noexcept {
-    if (!task.has_destructor()) {
+    if (!task.has_destructor()) [[likely]] {
       task.reset();
       return;
     }

@@ -56,6 +56,14 @@ class Task {
     return operations_ != nullptr && operations_->destroy != nullptr;
   }
 
+  /// Moves this task to uninitialised memory and ends its life, without writing to it unless its
+  /// callable does. A queue's reader thus leaves the writer's cache lines clean.
+  void relocate_to(void* place) noexcept {
+    Task& moved = *::new (place) Task;
+    moved.operations_ = operations_;
+    move_callable(*this, moved);
+  }
+
   void reset() noexcept {
     const Operations* operations = std::exchange(operations_, nullptr);
     if (operations != nullptr && operations->destroy != nullptr) {
@@ -111,11 +119,15 @@ class Task {
 
   void take(Task& other) noexcept {
     operations_ = std::exchange(other.operations_, nullptr);
-    if (operations_ == nullptr) return;
-    if (operations_->relocate != nullptr) {
-      operations_->relocate(other.storage_.data(), storage_.data());
+    move_callable(other, *this);
+  }
+
+  static void move_callable(Task& from, Task& to) noexcept {
+    if (to.operations_ == nullptr) return;
+    if (to.operations_->relocate != nullptr) [[unlikely]] {
+      to.operations_->relocate(from.storage_.data(), to.storage_.data());
     } else {
-      std::memcpy(storage_.data(), other.storage_.data(), kInlineBytes);
+      std::memcpy(to.storage_.data(), from.storage_.data(), kInlineBytes);
     }
   }
 

@@ -76,9 +76,9 @@ class Lane {
     } while (!head_.compare_exchange_strong(head, head + count, relaxed));
 
     Block& block = *directory_.load(acquire)->at(head / kBlockItems);  // Partner: grow_directory.
-    for (std::uint64_t i = 0; i < count; ++i) {
-      block.slots[head % kBlockItems + i].move_to(destination(i, count));
-    }
+    Slot* const claimed = &block.slots[head % kBlockItems];
+    for (std::uint64_t i = 0; i < count; ++i) __builtin_prefetch(claimed + i);
+    for (std::uint64_t i = 0; i < count; ++i) claimed[i].move_to(destination(i, count));
     block.vacated.fetch_add(count, release);  // Partner: reclaim_blocks.
     return count;
   }

@@ -15,12 +15,9 @@ using PaceClock = std::chrono::steady_clock;
 class BatchPace {
  public:
   [[nodiscard]] std::uint64_t wish() const { return wish_; }
-  /// Whether the last claim caught up with a producer that posts in quick succession.
-  [[nodiscard]] bool caught_up() const { return claimed_ > 1 && claimed_ < asked_; }
 
   void claimed(std::uint64_t count, PaceClock::time_point now) {
     claimed_ = count;
-    asked_ = wish_;
     claimed_at_ = now;
   }
 
@@ -36,7 +33,6 @@ class BatchPace {
 
  private:
   std::uint64_t wish_ = 1;
-  std::uint64_t asked_ = 0;
   std::uint64_t claimed_ = 0;
   PaceClock::time_point claimed_at_;
 };

@@ -21,7 +21,7 @@ class Search {
       work.fork = fork.item;
       return true;
     }
-    const bool caught_up = me_.batch.caught_up();
+    const bool caught_up = std::exchange(caught_up_, false);
     idle_since_ = PaceClock::now();
     me_.batch.finished(idle_since_, largest_batch_);
     if (!caught_up && look(work, idle_since_)) return true;
@@ -59,6 +59,7 @@ class Search {
 
   bool look(Work& work, PaceClock::time_point now) {
     if (const std::uint64_t count = scheduler_.claim(me_, me_.batch.wish(), work.task)) {
+      caught_up_ = count > 1 && count < me_.batch.wish() && me_.lane->size() < count;
       me_.batch.claimed(count, now);
       me_.claimed_lately = true;
       return true;
@@ -117,6 +118,7 @@ class Search {
   unsigned largest_batch_;
   unsigned most_spinners_;
   bool may_spin_ = false;
+  bool caught_up_ = false;  // With a producer that posts in quick succession.
   PaceClock::time_point idle_since_;
 };
 

@@ -10,7 +10,8 @@
 #include <chrono>
 #include <cstdint>
 #include <ctime>
-#include <memory>
+#include <new>
+#include <type_traits>
 #include <utility>
 
 namespace poolbench::detail::stealing {
@@ -40,8 +41,11 @@ struct RealSync {
     }
 
     void move_to(Slot& other) noexcept {
-      other.put(std::move(item));
-      std::destroy_at(&item);
+      if constexpr (std::is_pointer_v<T>) {
+        other.put(item);
+      } else {
+        item.relocate_to(&other.item);
+      }
     }
 
     T item;
