@@ -32,7 +32,7 @@ class Candidate {
     }
     constexpr unsigned kTypicalWorkers = 4;
     configure_pool(label, kTypicalWorkers);
-    if (!subject_.vet_for_check && label.find(':') != std::string::npos) {
+    if (!subject_.vet_for_check && label.find('=') != std::string::npos) {
       throw UsageError(fmt::format(
           "cannot check '{}': a parameter that changes a pool's size or limits its queue would "
           "look like a fault; leave the parameters out, or give the pool a "
@@ -55,8 +55,8 @@ class Candidate {
 
 // Keeps a pool within about 20 s at the usual patience, whether it is slow or hangs everywhere.
 Limits limits_for(Duration patience, bool failed_already, Duration spent, std::size_t to_follow) {
-  const Duration share = patience / 3;
-  const Duration left = 20 * share - spent - static_cast<int>(to_follow) * share;
+  const Duration share = patience / 6;  // Kept for each scenario that follows.
+  const Duration left = 40 * share - spent - static_cast<int>(to_follow) * share;
   // Once the verdict is settled, less patience cannot make it wrong.
   return {.patience = failed_already ? patience / 4 : patience, .allowance = std::max(left, share)};
 }
