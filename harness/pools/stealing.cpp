@@ -16,6 +16,9 @@ struct RegisteredStealing : StealingPool {
     options.batch = parameters.integer("batch", options.batch, 1, stealing::kLargestBatch);
     return options;
   }
+
+  // Its options change only its speed.
+  static void vet_for_check(Parameters& /*parameters*/) {}
 };
 
 const bool kStealingAdded = add_pool<RegisteredStealing>("stealing", Origin::own);

@@ -19,6 +19,7 @@
 #include <poolbench/manager_pool.hpp>
 #include <poolbench/mutex_pool.hpp>
 #include <poolbench/polling_pool.hpp>
+#include <poolbench/stealing_pool.hpp>
 
 #include "harness/check/thread_limit.hpp"
 
@@ -27,7 +28,7 @@ namespace poolbench::test {
 using namespace std::chrono_literals;
 using detail::check::ThreadLimit;
 
-using AllPools = testing::Types<MutexPool, ElasticPool, ManagerPool, PollingPool>;
+using AllPools = testing::Types<MutexPool, ElasticPool, ManagerPool, PollingPool, StealingPool>;
 
 /// Waits for a state that no latch announces, such as a pool's size. False after 20 seconds.
 inline bool eventually(const std::function<bool()>& holds) {

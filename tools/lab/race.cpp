@@ -71,6 +71,11 @@ class Race {
   void run() {
     run_sweep(plan_, {}, run_own_trial, [&](FinishedTrial trial) {
       if (!has_figures(trial.result.status)) throw std::runtime_error(trial.result.reason);
+      // A shared CPU changes speed by the minute, and so does what an ideal pool could do.
+      if (const double ideal = plan_.cells[trial.cell].ideal_tasks_per_s; ideal > 0) {
+        trial.result.metrics["ideal"] =
+            ideal * plan_.cells[trial.cell].spec.step_ns / calibrate_step().count();
+      }
       trials_[trial.cell].push_back(std::move(trial.result));
     });
   }
@@ -92,8 +97,8 @@ class Race {
       }
     }
     if (target.rivals.empty()) {
-      theirs.assign(ours.size(), ideal_throughput(*planner_.demand(target.workload), workers,
-                                                  default_workers()));
+      for (const TrialResult& trial : trials_[place("stealing", target, workers)])
+        theirs.push_back(trial.value("ideal"));
     }
 
     std::vector<double> by_round(ours.size());
@@ -135,6 +140,9 @@ class Race {
     PlannedCell& cell =
         plan_.cells.emplace_back(planner_.cell(pool, target.workload, workers, length));
     cell.spec.phases = {floods, !floods};
+    if (target.rivals.empty())
+      cell.ideal_tasks_per_s =
+          ideal_throughput(*planner_.demand(target.workload), workers, default_workers());
     cell.expected_s = 1.3 * std::chrono::duration<double>(length).count();
   }
 

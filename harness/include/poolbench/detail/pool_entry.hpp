@@ -75,7 +75,7 @@ bool add_pool(const char* name, Origin origin = Origin::user, const std::string&
     };
     entry.make_executor = [](unsigned workers, Parameters& parameters) {
       return std::unique_ptr<Executor>(
-          new PoolExecutor<Pool>(configuration<Pool>(workers, parameters)));
+          new PoolExecutor<Pool>(std::in_place, configuration<Pool>(workers, parameters)));
     };
     entry.make_subject = [](Parameters& parameters) {
       return check::subject_of<Pool>(traits_of<Pool>(), [&parameters](unsigned workers) {

@@ -27,7 +27,8 @@ template <class Pool>
 class PoolExecutor final : public Executor {
  public:
   template <class Argument>
-  explicit PoolExecutor(Argument argument) : pool_(std::move(argument)) {}
+  PoolExecutor(std::in_place_t /*tag*/, Argument&& argument)
+      : pool_(std::forward<Argument>(argument)) {}
 
   std::uint64_t post(Job first, std::uint64_t count, std::size_t capture_bytes) override {
     if (capture_bytes == sizeof(Job)) return post_as<Job>(first, count);

@@ -22,8 +22,8 @@ class BatchPace {
   }
 
   void finished(PaceClock::time_point now, std::uint64_t most) {
-    // About the cost of waking a worker: the last task of a batch loses no more by being in it.
-    constexpr std::chrono::nanoseconds kBatchTime = std::chrono::microseconds(25);
+    // Later tasks may overtake the end of a batch by this much, and only while none is idle.
+    constexpr std::chrono::nanoseconds kBatchTime = std::chrono::microseconds(100);
     if (claimed_ == 0) return;
     const auto took = static_cast<std::uint64_t>((now - claimed_at_).count());
     const std::uint64_t fitting = claimed_ * kBatchTime.count() / (took + 1);

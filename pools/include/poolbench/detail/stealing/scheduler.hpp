@@ -207,7 +207,8 @@ class Scheduler {
   static inline constinit thread_local LastLane last_lane_{0, nullptr};
   static inline std::atomic<std::uint64_t> last_id_{0};
 
-  const std::uint64_t id_ = ++last_id_;
+  // Each shared library may have its own counter, so the counter's address is part of the number.
+  const std::uint64_t id_ = (reinterpret_cast<std::uintptr_t>(&last_id_) << 20) + ++last_id_;
   std::vector<std::unique_ptr<Worker>> workers_;
   TaskEntrance entrance_;
   std::atomic<unsigned> idle_waiters_{0};

@@ -13,7 +13,8 @@ class Search {
       : scheduler_(scheduler),
         me_(worker),
         largest_batch_(largest_batch),
-        most_spinners_(cpus / 2) {}
+        // One spinner alone is often left on the producer's CPU, where it sees posts late.
+        most_spinners_(cpus == 1 ? 0 : std::max(2U, cpus / 2)) {}
 
   /// For a busy worker whose own deque is empty. If it finds nothing, the worker is now searching.
   bool next(Work& work) {
@@ -29,6 +30,7 @@ class Search {
     me_.busy.store(false, relaxed);
     const SleepState before = scheduler_.sleep().begin_search();
     may_spin_ = before.searchers() - (before.has_standby() ? 1 : 0) < most_spinners_;
+    had_first_turn_ = may_spin_;
     // Every look takes the lane's cache line from its producer, so let a batch build up first.
     constexpr std::chrono::microseconds kBuildUp(4);
     while (caught_up && may_spin_ && PaceClock::now() < idle_since_ + kBuildUp) relax();
@@ -69,7 +71,7 @@ class Search {
 
   bool spin(Work& work) {
     // The thread that would post may be waiting for this CPU.
-    constexpr std::chrono::microseconds kYieldEvery(10);
+    constexpr std::chrono::microseconds kYieldEvery(20);
     PaceClock::time_point now = PaceClock::now();
     const auto give_up = may_spin_ ? now + me_.spin.budget() : now;
     for (auto yield_at = now + kYieldEvery; !look(work, now); now = PaceClock::now()) {
@@ -83,7 +85,8 @@ class Search {
       std::this_thread::yield();
       yield_at = PaceClock::now() + kYieldEvery;
     }
-    me_.spin.waited(now - idle_since_);
+    // A worker that left the spinning to another may have slept through many gaps.
+    if (std::exchange(had_first_turn_, false)) me_.spin.waited(now - idle_since_);
     return true;
   }
 
@@ -118,6 +121,7 @@ class Search {
   unsigned largest_batch_;
   unsigned most_spinners_;
   bool may_spin_ = false;
+  bool had_first_turn_ = false;
   bool caught_up_ = false;  // With a producer that posts in quick succession.
   PaceClock::time_point idle_since_;
 };
