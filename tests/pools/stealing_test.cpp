@@ -53,7 +53,7 @@ TEST_P(ForkJoin, AScopeAwaitsJobsThatItsJobsAdd) {
       });
     }
   });
-  EXPECT_EQ(std::ranges::count(runs, 1), 6000);
+  EXPECT_EQ(std::count(runs.begin(), runs.end(), 1), 6000);
 }
 
 TEST_P(ForkJoin, AScopeFinishesItsJobsBeforeItThrows) {
@@ -70,7 +70,7 @@ TEST_P(ForkJoin, ParallelForVisitsEachIndexOnce) {
   for (const std::size_t grain : {0, 1, 7, 5000}) {
     std::vector<std::atomic<int>> visits(1001);
     pool.parallel_for(-500, 501, [&](int i) { ++visits[i + 500]; }, grain);
-    EXPECT_EQ(std::ranges::count(visits, 1), 1001) << grain;
+    EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), 1001) << grain;
   }
   pool.parallel_for(5, 5, [](int) { FAIL(); });
   pool.parallel_for(5, 2U, [](unsigned) { FAIL(); });
