@@ -16,7 +16,7 @@ struct RegisteredManager : ManagerPool {
     options.period = parameters.duration("period", options.period);
     options.grow_percent = parameters.integer("grow", options.grow_percent, 0, 1000);
     options.shrink_percent = parameters.integer("shrink", options.shrink_percent, 0, 100);
-    options.low_busy_percent = parameters.integer("low", options.low_busy_percent, 0, 99);
+    options.low_busy_percent = parameters.integer("low-busy", options.low_busy_percent, 0, 99);
     options.validate();
     return options;
   }

@@ -1,0 +1,6 @@
+# The tests here are run by pytest, against these two builds of one runner.
+foreach(side baseline candidate)
+  poolbench_add_runner(planted_${side} planted_runner.cpp)
+  poolbench_warnings(planted_${side})
+endforeach()
+target_compile_definitions(planted_candidate PRIVATE CANDIDATE)

@@ -1,0 +1,72 @@
+// Pools with planted faults. The candidate build differs as a later commit might.
+#include <atomic>
+#include <csignal>
+#include <functional>
+#include <thread>
+
+#include <poolbench/mutex_pool.hpp>
+#include <poolbench/register.hpp>
+
+namespace {
+
+using namespace std::chrono_literals;
+
+#ifdef CANDIDATE
+constexpr bool kCandidate = true;
+#else
+constexpr bool kCandidate = false;
+#endif
+
+class Planted {
+ public:
+  struct Options {
+    unsigned workers;
+    std::string fault;
+  };
+
+  // With `only=candidate`, the baseline has no fault.
+  static Options configure(unsigned workers, poolbench::Parameters& parameters) {
+    const auto fault = parameters.choice(
+        "fault", {"none", "loses", "repeats", "swaps", "hangs", "crashes", "stalls", "slow"});
+    const bool spared =
+        parameters.choice("only", {"both", "candidate"}) == "candidate" && !kCandidate;
+    return {workers, spared ? "none" : fault};
+  }
+
+  explicit Planted(const Options& options) : fault_(options.fault), pool_(options.workers) {}
+
+  void post(std::function<void()> task) {
+    const int number = ++posts_;
+    if (number == 20 && (fault_ == "loses" || fault_ == "swaps")) return;
+    if (number == 10 && (fault_ == "repeats" || fault_ == "swaps")) pool_.post(task);
+    if (number == 20 && fault_ == "hangs") std::this_thread::sleep_for(1h);
+    if (number == 20 && fault_ == "crashes") std::raise(SIGSEGV);
+    if (number == 200 && fault_ == "stalls") std::this_thread::sleep_for(200ms);
+    if (fault_ == "slow") std::this_thread::sleep_for(2ms);
+    pool_.post(std::move(task));
+  }
+
+ private:
+  std::string fault_;
+  std::atomic<int> posts_{0};
+  poolbench::MutexPool pool_;
+};
+
+struct WrongAnswer {
+  bool operator()(std::uint64_t task) const { return task != 5; }
+};
+
+struct Revised {
+  static constexpr int version = kCandidate ? 2 : 1;
+  bool operator()(std::uint64_t /*task*/) const { return true; }
+};
+
+}  // namespace
+
+POOLBENCH_POOL("planted", Planted);
+POOLBENCH_POOL("=<b>$x$&\"|*", Planted);
+#ifndef CANDIDATE
+POOLBENCH_POOL("retired", Planted);
+#endif
+POOLBENCH_WORKLOAD("wrong-answer", WrongAnswer);
+POOLBENCH_WORKLOAD("revised", Revised);

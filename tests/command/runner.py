@@ -1,0 +1,49 @@
+"""Runs the built commands as a user would."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BUILD = (ROOT / os.environ.get("POOLBENCH_BUILD", "build/release")).resolve()
+POOLBENCH = BUILD / "poolbench"
+BASELINE = BUILD / "tests/command/planted_baseline"
+CANDIDATE = BUILD / "tests/command/planted_candidate"
+SMALL = {"pools": "mutex", "workloads": "spin", "threads": 1, "rounds": 1, "duration": "10ms"}
+
+
+def flags(**values):
+    return [f"--{name}={value}" for name, value in values.items() if value is not None]
+
+
+def call(*arguments, program=POOLBENCH, **options):
+    return subprocess.run([program, *map(str, arguments)], capture_output=True, text=True,
+                          timeout=200, **options)
+
+
+def run(out, program=POOLBENCH, **selection):
+    return call("run", "--no-report", *flags(out=out, **{**SMALL, **selection}), program=program)
+
+
+def load(out):
+    def refuse(constant):
+        raise ValueError(f"{constant} is not JSON")
+    return json.loads((out / "results.json").read_text(), parse_constant=refuse)
+
+
+def cells(out):
+    return load(out)["poolbench"]["cells"]
+
+
+def median(cell, metric):
+    return cell["metrics"][metric]["median"]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return value

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from runner import BASELINE, POOLBENCH, call, flags
+
+
+def advise(program=POOLBENCH, **selection):
+    done = call("advise", "--json", *flags(**selection), program=program)
+    return done.returncode, json.loads(done.stdout) if done.stdout else done.stderr
+
+
+@pytest.fixture
+def burst(tmp_path):
+    """Three tasks of 200 ms that arrive together."""
+    path = tmp_path / "burst.csv"
+    path.write_text("arrival_ms,wait_ms\n0,200\n0,200\n1,200\n")
+    return path
+
+
+def test_it_picks_the_fewest_workers_and_never_a_pool_that_sheds(tmp_path, burst):
+    status, advice = advise(BASELINE, p99="390ms", trace=burst, out=tmp_path,
+                            pools="elastic:max=1:queue=0,mutex", threads="2,3,4")
+    assert (status, advice["best"]) == (0, {"pool": "mutex", "workers": 3})
+    assert "shed" in advice["pools"][1]["reason"]
+    assert advice["pools"][0]["headroom_per_s"] >= advice["offered_per_s"]
+    assert (tmp_path / "advice.png").stat().st_size > 0
+
+
+def test_it_says_why_nothing_fits(burst):
+    for selection, why in (({"trace": burst}, "tasks alone"),
+                           ({"workloads": "sleep:wait=8ms", "rate": 5000}, "tasks alone"),
+                           ({"workloads": "spin:work=1ms", "rate": 1e7}, "cores are saturated")):
+        status, advice = advise(p99="5ms", pools="mutex", **selection)
+        assert (status, advice["best"]) == (1, None) and why in advice["reason"]
+
+
+@pytest.mark.parametrize("selection, message", [
+    ({"workloads": "spin"}, "--p99"), ({"p99": "5ms"}, "one workload"),
+    ({"p99": "5ms", "workloads": "fib"}, "no steady arrivals"),
+    ({"p99": "5ms", "workloads": "spin", "load": 0.5}, "--rate")])
+def test_bad_usage(selection, message):
+    status, error = advise(**selection)
+    assert status == 2 and message in error

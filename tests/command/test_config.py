@@ -1,0 +1,58 @@
+import pytest
+
+from runner import call, cells, load
+
+PLAN = """\
+# A plan
+pools = ["mutex", "elastic:queue=64"]
+workloads = "spin:work=2us"   # one item needs no list
+threads = [
+  1,  # the first
+  2,
+]
+rounds = 1
+duration = "5ms"
+load = 0.25
+"""
+
+
+def run_plan(tmp_path, content, *more):
+    (tmp_path / "plan.toml").write_bytes(content.encode())
+    return call("run", "--no-report", "--config", tmp_path / "plan.toml", "--out",
+                tmp_path / "out", *more)
+
+
+@pytest.mark.parametrize("content", [
+    PLAN, "\ufeff" + PLAN.replace("\n", "\r\n\r\n"), PLAN.replace('"', "'").rstrip(),
+    PLAN.replace(" = ", "=").replace("rounds", "\tRounds")])
+def test_a_plan_is_read_however_it_was_saved(tmp_path, content):
+    assert run_plan(tmp_path, content).returncode == 0
+    assert [(cell["pool"], cell["workload"], cell["workers"]) for cell in cells(tmp_path / "out")
+            ] == [(pool, "spin:work=2us", workers)
+                  for pool in ("mutex", "elastic:queue=64") for workers in (1, 2)]
+    assert load(tmp_path / "out")["poolbench"]["plan"]["load"] == 0.25
+
+
+def test_flags_override_the_file(tmp_path):
+    run_plan(tmp_path, PLAN, "--pools", "stealing", "--threads", "3", "--rate", "400")
+    (cell,) = cells(tmp_path / "out")
+    assert (cell["pool"], cell["workers"], cell["parameters"]["rate"]) == ("stealing", 3, 400)
+
+
+def test_a_trace_is_found_beside_the_plan(tmp_path):
+    (tmp_path / "load.csv").write_text("arrival_ms,cpu_us,wait_ms\n0,5,30\n40,5,30\n20,5,30\n")
+    done = run_plan(tmp_path, 'trace = "load.csv"\nspeed = 2\npools = "mutex"\nthreads = 4\n'
+                    'rounds = 1\nphases = "latency"')
+    (cell,) = cells(tmp_path / "out")
+    assert "will take about" in done.stderr
+    assert (cell["workload"], cell["samples"], cell["offered_per_s"]) == ("trace", 3, 150)
+    assert cell["metrics"]["p50_ns"]["median"] >= 30e6
+
+
+@pytest.mark.parametrize("line, message", [
+    ("thread = 2", "did you mean 'threads'"), ("rounds = 2", "twice"), ("[run]", "key = value"),
+    ("seed", "key = value"), ("seed =", "--seed"), ('phases = ["latency"', "not closed"),
+    ('phases = "latency', "not closed")])
+def test_a_bad_plan_is_refused(tmp_path, line, message):
+    done = run_plan(tmp_path, PLAN + line + "\n")
+    assert done.returncode == 2 and message in done.stderr

@@ -1,0 +1,72 @@
+import csv
+import io
+import json
+import shutil
+
+import pytest
+
+from runner import BASELINE, ROOT, call, cells, median, run
+
+FIXTURE = ROOT / "tests/fixtures/format-1"
+ODD_NAME = '=<b>$x$&"|*'
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    out = tmp_path_factory.mktemp("saved")
+    run(out, BASELINE, pools=f"mutex,{ODD_NAME}", rounds=2, rate=1000)
+    return out
+
+
+def export(folder, name):
+    done = call("export", folder, "--format", name)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_csv_holds_the_figures_and_no_formula(saved):
+    rows = list(csv.DictReader(io.StringIO(export(saved, "csv"))))
+    assert [row["pool"] for row in rows] == ["mutex", "'" + ODD_NAME]
+    assert float(rows[0]["tasks_per_s"]) == median(cells(saved)[0], "tasks_per_s")
+
+
+def test_markdown_keeps_names_as_text(saved):
+    lines = export(saved, "markdown").splitlines()
+    assert len(lines) == 4 and lines[3].startswith(r'| =\<b\>\$x\$\&"\|\* | spin |')
+
+
+def test_the_github_formats_split_metrics_by_direction(saved):
+    bigger, smaller = (json.loads(export(saved, name))
+                       for name in ("github-bigger", "github-smaller"))
+    assert bigger[0]["name"] == "mutex/spin/workers:1 tasks_per_s" and len(bigger) == 2
+    assert not any("tasks_per_s" in entry["name"] for entry in smaller)
+    assert len({entry["name"] for entry in smaller}) == len(smaller) > 0
+    for entry in bigger + smaller:
+        assert {key: type(value) for key, value in entry.items()} == {
+            "name": str, "unit": str, "value": float, "range": str, "extra": str}
+
+
+def test_bencher_has_bounds_for_each_measure(saved):
+    speed = cells(saved)[0]["metrics"]["tasks_per_s"]
+    assert json.loads(export(saved, "bencher"))["mutex/spin/workers:1"]["tasks-per-s"] == {
+        "value": speed["median"], "lower_value": speed["low"], "upper_value": speed["high"]}
+
+
+def test_format_1_always_opens(tmp_path):
+    shutil.copytree(FIXTURE, tmp_path / "old")
+    rows = list(csv.DictReader(io.StringIO(export(FIXTURE, "csv"))))
+    assert [row["status"] for row in rows] == [cell["status"] for cell in cells(FIXTURE)]
+    assert call("compare", FIXTURE, FIXTURE).returncode == 0
+    assert call("report", tmp_path / "old").returncode == 0
+    assert "stealing" in (tmp_path / "old/report.html").read_text()
+
+
+@pytest.mark.parametrize("content, message", [
+    (None, "cannot read"), ("", "damaged"), ('{"benchmarks": []}', "not a results file"),
+    ('{"poolbench": {"format": 2}}', "format 2"), ('{"poolbench": {"format": 1, "ce', "damaged")])
+def test_a_bad_file_gets_a_clear_message(tmp_path, content, message):
+    if content is not None:
+        (tmp_path / "results.json").write_text(content)
+    for done in (call("export", tmp_path, "--format", "csv"), call("compare", tmp_path, FIXTURE)):
+        assert done.returncode == 2 and message in done.stderr
+    assert call("report", tmp_path).returncode == 2

@@ -1,0 +1,123 @@
+#include <gmock/gmock.h>
+
+#include <numeric>
+#include <queue>
+
+#include "harness/advise/advice.hpp"
+#include "harness/trial/samples.hpp"
+#include "workloads/core/arrivals.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+SizingTask sizes_from(unsigned least, double budget_ns) {
+  SizingTask task{budget_ns, std::vector<unsigned>(1000)};
+  std::iota(task.sizes.begin(), task.sizes.end(), least);
+  return task;
+}
+
+TrialResult with_p99(double p99, double service = 0) {
+  return {.metrics = {{"p99_ns", p99}, {"p99_steady_ns", p99}, {"service_p99_ns", service}},
+          .samples = 1000};
+}
+
+// An ideal queue, for tasks of 10 ms at 1,000 a second.
+TrialResult simulated(unsigned workers, double scale, TrialLength length, std::uint64_t seed) {
+  Recording recording{length == TrialLength::screening ? 2s : 10s};
+  std::priority_queue<std::chrono::nanoseconds, Schedule, std::greater<>> free_at(
+      {}, Schedule(workers));
+  for (const auto due : draw_schedule({1000 * scale}, recording.length, seed)) {
+    const auto start = std::max(due, free_at.top());
+    free_at.pop();
+    free_at.push(start + 10ms);
+    recording.samples.push_back({due, due, start, start + 10ms});
+  }
+  TrialResult result{backlog_grows(recording) ? Status::overloaded : Status::ok};
+  add_latency_figures(recording, result);
+  return result;
+}
+
+TEST(Sizing, AgreesWithQueueingTheoryWhereShortTrialsDoNot) {
+  std::map<unsigned, int> picks;
+  std::uint64_t seed = 0;
+  for (int run = 0; run < 30; ++run) {
+    const Sizing sizing =
+        size_pool(sizes_from(11, 25e6), [&](unsigned workers, double scale, TrialLength length) {
+          return simulated(workers, scale, length, ++seed);
+        });
+    ++picks[sizing.workers.value()];
+    EXPECT_GE(sizing.samples, 20'000U);
+    EXPECT_LT(sizing.headroom, *sizing.workers / 10.0);
+  }
+  EXPECT_GE(picks[12] + picks[13], 29);
+  EXPECT_GE(picks[12], 25);
+}
+
+TEST(Sizing, SearchesInsteadOfTryingEveryCount) {
+  int trials = 0;
+  const Sizing sizing =
+      size_pool(sizes_from(1, 100), [&](unsigned workers, double scale, TrialLength) {
+        ++trials;
+        return with_p99(scale * 30'000 / workers);
+      });
+  EXPECT_EQ(sizing.workers, 300U);
+  EXPECT_LT(trials, 50);
+}
+
+TEST(Sizing, FindsANarrowValley) {
+  const Sizing sizing = size_pool(sizes_from(1, 100), [](unsigned workers, double, TrialLength) {
+    return with_p99(90 + 10 * std::abs(static_cast<int>(workers) - 25));
+  });
+  EXPECT_EQ(sizing.workers, 24U);
+}
+
+TEST(Sizing, HeadroomIsTheHighestRateThatHolds) {
+  const Sizing sizing = size_pool(
+      sizes_from(1, 100), [](unsigned, double scale, TrialLength) { return with_p99(30 * scale); });
+  EXPECT_THAT(sizing.headroom, testing::AllOf(testing::Gt(3.1), testing::Le(10.0 / 3)));
+}
+
+TEST(Sizing, SaysWhyNothingFits) {
+  const auto reason = [](const TrialResult& always) {
+    const Sizing sizing =
+        size_pool(sizes_from(1, 100), [&](unsigned, double, TrialLength) { return always; });
+    return sizing.workers ? "it fits" : sizing.reason;
+  };
+  TrialResult stalls = with_p99(900);
+  stalls.metrics["p99_steady_ns"] = 50;
+  TrialResult sheds = with_p99(1);
+  sheds.metrics["rejected"] = 1;
+  EXPECT_THAT(reason(with_p99(250, 200)), HasSubstr("tasks alone"));
+  EXPECT_THAT(reason({Status::overloaded}), HasSubstr("saturated"));
+  EXPECT_THAT(reason(stalls), HasSubstr("too noisy"));
+  EXPECT_THAT(reason(sheds), HasSubstr("shed"));
+}
+
+TEST(Sizing, NeverPicksAPoolThatFailedEvenLate) {
+  const Sizing sizing = size_pool(sizes_from(1, 100), [](unsigned, double scale, TrialLength) {
+    return scale > 1 ? TrialResult{Status::wrong, "lost 1"} : with_p99(1);
+  });
+  EXPECT_FALSE(sizing.workers);
+  EXPECT_THAT(sizing.reason, HasSubstr("lost 1"));
+}
+
+TEST(Advice, RanksByCpuAndCallsTiesTies) {
+  const auto uses = [](unsigned workers, double cores) {
+    return Sizing{.workers = workers, .worker_cores = {cores, cores, cores}};
+  };
+  Advice advice{.pools = {{"never", {}},
+                          {"hungry", uses(1, 0.9)},
+                          {"big", uses(9, 0.100)},
+                          {"small", uses(4, 0.105)}}};
+  advice.rank();
+  std::vector<std::pair<std::string, unsigned>> order;
+  for (const PoolAdvice& each : advice.pools) order.emplace_back(each.pool, each.rank);
+  EXPECT_EQ(order, (decltype(order){{"small", 1}, {"big", 1}, {"hungry", 3}, {"never", 0}}));
+  EXPECT_THAT(advice_text(advice), HasSubstr("Use small with 4 workers. It ties on CPU with big."));
+}
+
+}  // namespace
+}  // namespace poolbench::detail

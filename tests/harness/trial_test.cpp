@@ -1,0 +1,126 @@
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "harness/trial/samples.hpp"
+#include "harness/trial/spec.hpp"
+#include "harness/trial/throttle.hpp"
+#include "workloads/core/arrivals.hpp"
+#include "workloads/core/parameter_set.hpp"
+#include "workloads/core/spread.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// One worker, a task due every millisecond for a second, and perhaps a stall.
+Recording serve(std::chrono::nanoseconds service, int stalled_task = -1,
+                std::chrono::nanoseconds stall = {}) {
+  Recording recording{1s};
+  std::chrono::nanoseconds free_at{};
+  for (int task = 0; task < 1000; ++task) {
+    const std::chrono::nanoseconds due = task * 1ms;
+    const auto start = std::max(due + 10us, free_at) + (task == stalled_task ? stall : 0ns);
+    free_at = start + service;
+    recording.samples.push_back({due, due + 10us, start, free_at});
+  }
+  return recording;
+}
+
+TEST(Samples, OnlyAGrowingBacklogIsOverload) {
+  EXPECT_FALSE(backlog_grows(serve(990us)));
+  EXPECT_TRUE(backlog_grows(serve(1100us)));
+  for (const int task : {0, 300, 500, 740, 990})
+    EXPECT_FALSE(backlog_grows(serve(900us, task, 400ms))) << task;
+}
+
+TEST(Samples, LatencyCountsFromWhenATaskWasDue) {
+  TrialResult result;
+  add_latency_figures(serve(500us, 100, 20ms), result);
+  EXPECT_EQ(result.samples, 1000U);
+  EXPECT_EQ(result.value("p50_ns"), 510e3);
+  EXPECT_EQ(result.value("max_ns"), 20'510e3);
+  EXPECT_EQ(result.value("p99_ns"), 15'510e3);  // The backlog shrinks by 500 us a task.
+  EXPECT_EQ(result.value("lag_p99_ns"), 10e3);
+  EXPECT_EQ(result.value("queue_p99_ns"), 15'000e3);
+  EXPECT_EQ(result.value("service_p99_ns"), 500e3);
+  EXPECT_EQ(kPercentiles.at(result.distribution_ns.size() - 1), 99.9);
+}
+
+TEST(Samples, TheTimelineShowsBacklogAndThreads) {
+  Recording recording = serve(100us, 500, 100ms);
+  recording.pool_threads = {{0ms, 2}, {510ms, 5}};
+  Timeline timeline = make_timeline(recording);
+  EXPECT_EQ(timeline["threads"].front(), 2);
+  EXPECT_EQ(timeline["threads"].back(), 5);
+  EXPECT_NEAR(std::ranges::max(timeline["backlog"]), 100, 2);
+  EXPECT_EQ(timeline["backlog"].back(), 0);
+}
+
+TEST(Throttle, KeepsPoolsOfAnySpeedFedWithABoundedBacklog) {
+  for (const double per_ns : {1e-6, 1e-4, 1e-2, 0.05}) {
+    Throttle throttle(4, 1);
+    double completed = 0;
+    double posted = 0;
+    for (std::chrono::nanoseconds now{}; now < 100ms;) {
+      const auto step =
+          throttle.next(now, std::llround(completed), std::llround(posted - completed));
+      const auto took = step.nap + 100ns + static_cast<std::int64_t>(step.arrivals) * 5ns;
+      posted += static_cast<double>(step.arrivals);
+      ASSERT_LE(posted - completed,
+                std::min(17 + 30e6 * std::max(per_ns, 1e-5), Throttle::kMostBacklog + 1.0));
+      completed = std::min(posted, completed + per_ns * static_cast<double>(took.count()));
+      now += took;
+      ASSERT_TRUE(now < 5ms || posted - completed >= 4) << per_ns << " ran dry at " << now.count();
+    }
+  }
+}
+
+TEST(Spec, SurvivesItsFlags) {
+  const TrialSpec spec{"elastic:core=2",
+                       "sleep",
+                       7,
+                       {false, true},
+                       1500us,
+                       0.1,
+                       TraceSource{"a b.csv", "arrival=t", 2.5},
+                       99,
+                       1.0 / 3,
+                       90s};
+  const TrialSpec back = parse_spec(spec_flags(spec));
+  EXPECT_EQ(spec_flags(back), spec_flags(spec));
+  EXPECT_EQ(back.step_ns, spec.step_ns);
+  EXPECT_EQ(back.duration, spec.duration);
+  EXPECT_FALSE(back.phases.throughput);
+}
+
+TEST(Arrivals, FollowTheirPatternAndSeed) {
+  using enum ArrivalPattern::Spacing;
+  EXPECT_EQ(draw_schedule({4, steady}, 1s, 1), (Schedule{0ms, 250ms, 500ms, 750ms}));
+  EXPECT_EQ(draw_schedule({4, burst, 2}, 1s, 1), (Schedule{0ms, 0ms, 500ms, 500ms}));
+  const Schedule random = draw_schedule({10'000}, 1s, 1);
+  EXPECT_EQ(random, draw_schedule({10'000}, 1s, 1));
+  EXPECT_NE(random, draw_schedule({10'000}, 1s, 2));
+  double long_gaps = 0;
+  for (std::size_t i = 1; i < random.size(); ++i)
+    long_gaps += random[i] - random[i - 1] > 100us ? 1 : 0;
+  EXPECT_NEAR(long_gaps / 10'000, std::exp(-1), 0.02);
+}
+
+TEST(Spread, KeepsTheMeanAndLengthensTheTail) {
+  std::chrono::nanoseconds shorter{};
+  for (const char* label : {"x:dist=fixed", "x:dist=exp", "x:dist=pareto"}) {
+    ParameterSet set(label);
+    Parameters parameters(set);
+    const Spread spread(parameters);
+    double sum = 0;
+    for (std::uint64_t id = 0; id < 200'000; ++id) sum += spread.factor(5, id);
+    EXPECT_NEAR(sum / 200'000, 1, 0.03) << label;
+    EXPECT_GT(spread.longest(1ms), shorter);
+    shorter = spread.longest(1ms);
+  }
+}
+
+}  // namespace
+}  // namespace poolbench::detail
