@@ -1,4 +1,4 @@
-# Each job checks for the packages it needs and installs them; POOLBENCH_INSTALL=0 only lists them.
+# Each job checks for the packages it needs and installs them; POOLBENCH_NO_APT=1 only lists them.
 
 PRESET ?= standard
 BUDGET ?= 5min

@@ -3,7 +3,7 @@
 #
 #   scripts/setup.sh bench|test|ci
 #
-# With POOLBENCH_INSTALL=0, or without apt, it only lists them.
+# With POOLBENCH_NO_APT=1, or without apt, it only lists them.
 set -eu
 
 job=${1:?usage: setup.sh bench|test|ci}
@@ -71,10 +71,10 @@ look
 if [ -z "$required$optional" ]; then exit 0; fi
 echo "Missing (as Debian names them):$required$optional" >&2
 
-if [ "${POOLBENCH_INSTALL:-1}" != 0 ] && program apt-get; then
+if [ "${POOLBENCH_NO_APT:-0}" = 0 ] && program apt-get; then
   sudo=""
   if [ "$(id -u)" != 0 ]; then sudo=sudo; fi
-  echo "Installing them with ${sudo:+sudo }apt-get; POOLBENCH_INSTALL=0 turns this off." >&2
+  echo "Installing them with ${sudo:+sudo }apt-get; POOLBENCH_NO_APT=1 turns this off." >&2
   $sudo apt-get update -qq || true
   # shellcheck disable=SC2086
   $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
