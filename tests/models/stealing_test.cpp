@@ -233,8 +233,8 @@ void expect_each_to_break(std::initializer_list<Weakening> weakenings) {
 }
 
 TEST(WeakenedModelsDeathTest, TheDequeBreaks) {
-  expect_each_to_break<DequeModel>({{"::pop(", "store", rl::mo_release},
-                                    {"::pop(", "load", rl::mo_acquire},
+  expect_each_to_break<DequeModel>({{"::pop_in_place(", "store", rl::mo_release},
+                                    {"::pop_in_place(", "load", rl::mo_acquire},
                                     {"::steal(", "load", rl::mo_acquire},
                                     {"::publish_quietly(", "store"},
                                     {"::find_room(", "load"}});

@@ -37,8 +37,8 @@ constexpr auto kGateScenarios = [] {
   using enum GateScenario::Plant;
   constexpr const char* kBoth = "tasks_per_s,p99_steady_ns";
   return std::to_array<GateScenario>({
-      {"identical", 50, kBoth},
-      {"identical-beside-hog", 50, kBoth, nothing, 0, true},
+      {"identical", 30, kBoth},
+      {"identical-beside-hog", 70, kBoth, nothing, 0, true},
       {"loss-15", 20, "tasks_per_s", loss, 0.15},
       {"p99-doubled", 20, "p99_steady_ns", tail},
       {"loss-10", 10, "tasks_per_s", loss, 0.10},

@@ -27,7 +27,11 @@ class Deque {
 
   /// Whether `count` more items fit. A steal in progress can make it say no too early.
   [[nodiscard]] bool has_room(std::int64_t count = 1) noexcept {
-    return end_ + count <= reusable_end_ || (find_room(), end_ + count <= reusable_end_);
+    if (end_ + count <= reusable_end_) [[likely]] {
+      return true;
+    }
+    find_room();
+    return end_ + count <= reusable_end_;
   }
 
   /// The free slot `offset` places past the newest item.
@@ -43,16 +47,22 @@ class Deque {
   [[nodiscard]] bool surely_empty() const noexcept { return top_.load(relaxed) >= end_; }
 
   /// Takes the newest item.
-  bool pop(Slot& out) noexcept {
+  [[gnu::always_inline]] bool pop(Slot& out) noexcept {
+    Slot* const newest = pop_in_place();
+    if (newest != nullptr) newest->move_to(out);
+    return newest != nullptr;
+  }
+
+  /// Like `pop`, but the item stays in its slot, and must be read before the next push.
+  [[gnu::always_inline]] Slot* pop_in_place() noexcept {
     const std::int64_t last = end_ - 1;
     bottom_.store(last, seq_cst);
     const std::int64_t top = top_.load(seq_cst);
-    if (top >= last) [[unlikely]] {
-      return pop_contested(top, out);
+    if (top < last) [[likely]] {
+      end_ = last;
+      return &slot(last);
     }
-    end_ = last;
-    slot(last).move_to(out);
-    return true;
+    return win_last(top, last) ? &slot(last) : nullptr;
   }
 
   // For any thread.
@@ -86,13 +96,10 @@ class Deque {
 
   Slot& slot(std::int64_t index) noexcept { return slots_[index & (kCapacity - 1)]; }
 
-  bool pop_contested(std::int64_t top, Slot& out) noexcept {
-    const bool won = top == end_ - 1 && top_.compare_exchange_strong(top, top + 1, seq_cst);
-    if (won) {
-      slot(end_ - 1).move_to(out);
-      ++won_by_owner_;
-    }
-    bottom_.store(end_, release);
+  [[gnu::noinline]] bool win_last(std::int64_t top, std::int64_t last) noexcept {
+    const bool won = top == last && top_.compare_exchange_strong(top, top + 1, seq_cst);
+    if (won) ++won_by_owner_;
+    bottom_.store(last + 1, release);
     return won;
   }
 
@@ -106,7 +113,7 @@ class Deque {
   typename Sync::template Atomic<std::int64_t> vacated_{0};
 
   alignas(kApart) typename Sync::template Atomic<std::int64_t> bottom_{0};
-  std::int64_t end_ = 0;  // The owner's copy of `bottom_`.
+  std::int64_t end_ = 0;  // The owner's copy of `bottom_`, which is slow to read back.
   std::int64_t reusable_end_ = kCapacity;
   std::int64_t won_by_owner_ = 0;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <thread>
 
 #include <poolbench/detail/stealing/scheduler.hpp>
@@ -66,9 +67,11 @@ class Latch {
 template <class Function>
 struct JoinFork : Fork {
   explicit JoinFork(Function& callable) : Fork{run_elsewhere}, function(callable) {}
+  ~JoinFork() {}  // NOLINT(modernize-use-equals-default)
 
   static void run_elsewhere(Fork& fork) noexcept {
     auto& self = static_cast<JoinFork&>(fork);
+    std::construct_at(&self.error);
     try {
       self.function();
     } catch (...) {
@@ -77,9 +80,18 @@ struct JoinFork : Fork {
     self.latch.count_down();
   }
 
+  /// Waits for run_elsewhere, and returns what the function threw.
+  [[gnu::noinline]] std::exception_ptr await(Scheduler& scheduler, Worker& me) noexcept {
+    help_until(scheduler, me, latch);
+    return std::exchange(error, nullptr);
+  }
+
   Function& function;
   Latch latch{1};
-  std::exception_ptr error;
+  // Made only by run_elsewhere, which most forks never reach.
+  union {
+    std::exception_ptr error;
+  };
 };
 
 template <class First, class Second>
@@ -110,19 +122,17 @@ template <class First, class Second>
   try {
     first();
   } catch (...) {
-    help_until(scheduler, me, fork.latch);
+    fork.await(scheduler, me);
     throw;
   }
-  if (ForkSlot newest; me.forks.pop(newest)) [[likely]] {
-    if (newest.item == &fork) [[likely]] {
-      second();
-      return;
-    }
-    // A task group left this one here.
-    newest.item->execute(*newest.item);
+  const ForkSlot* newest = me.forks.pop_in_place();
+  if (newest != nullptr && newest->item == &fork) [[likely]] {
+    second();
+    return;
   }
-  help_until(scheduler, me, fork.latch);
-  if (fork.error) std::rethrow_exception(fork.error);
+  // It was stolen, or a task group left another fork on top of it.
+  if (newest != nullptr) newest->item->execute(*newest->item);
+  if (const auto error = fork.await(scheduler, me)) std::rethrow_exception(error);
 }
 
 }  // namespace poolbench::detail::stealing

@@ -55,7 +55,7 @@ class Scheduler {
   }
 
   /// The worker's fork deque must have room.
-  void put_fork(Worker& worker, Fork& fork) noexcept {
+  [[gnu::always_inline]] void put_fork(Worker& worker, Fork& fork) noexcept {
     worker.forks.free_slot().put(&fork);
     // Its parent runs a fork that nobody takes, so an overlooked one costs only parallelism, and
     // only until the next fork. The first one still gets the full protocol.

@@ -30,7 +30,10 @@ class SleepState {
   [[nodiscard]] bool has_standby() const { return (bits & kStandby) != 0; }
   [[nodiscard]] std::uint64_t turns() const { return bits / kTurn; }
   /// Whether new work would go unnoticed while a worker sleeps.
-  [[nodiscard]] bool needs_wake() const { return top() != 0 && searchers() == 0; }
+  [[nodiscard]] bool needs_wake() const {
+    // top() != 0 && searchers() == 0, in one comparison: every post and fork asks.
+    return (bits & (kClosed - 1)) - 1 < kFieldMask;
+  }
 
   std::uint64_t bits;
 };
@@ -49,7 +52,7 @@ class Sleep {
   /// Whoever adds work reads this after a sequentially consistent write that shows the work.
   [[nodiscard]] SleepState read() const noexcept { return SleepState(state_.load(seq_cst)); }
 
-  void notify() noexcept {
+  [[gnu::always_inline]] void notify() noexcept {
     if (read().needs_wake()) [[unlikely]] {
       wake_one();
     }
