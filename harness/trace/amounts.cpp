@@ -57,7 +57,7 @@ long double power_of_ten(int exponent) {
 }  // namespace
 
 std::optional<WideNs> read_unit(std::string_view name) {
-  if (name.empty()) return std::nullopt;
+  if (name.empty() || is_digit(name.back())) return std::nullopt;
   for (const auto& [size, names] : kUnitNames) {
     for (const std::string_view known : names) {
       if (name.size() == known.size() && boost::iequals(name, known)) return size;

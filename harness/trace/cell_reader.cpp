@@ -38,7 +38,8 @@ bool CellReader::must_read_again() const {
 
 WideNs CellReader::read_arrival(const std::string& text) {
   WideNs time = 0;
-  if (const auto amount = read_number(text)) {
+  const bool has_clock = text.find(':') != std::string::npos;
+  if (const auto amount = has_clock ? std::nullopt : read_number(text)) {
     expect_form(ArrivalForm::number);
     const WideNs unit = unit_of(*amount);
     time = amount->number * unit;
@@ -73,6 +74,9 @@ WideNs CellReader::read_service_time(const std::string& text) {
 std::optional<Amount> CellReader::read_number(const std::string& text) {
   const auto is_mark = [](char letter) { return letter == '.' || letter == ','; };
   if (std::ranges::none_of(text, is_mark)) return read_amount(text, '.');
+  if (decimal_mark_.known()) {
+    if (auto amount = read_amount(text, decimal_marks_[decimal_mark_.is_second()])) return amount;
+  }
   const Readings<Amount> readings{read_amount(text, decimal_marks_[0]),
                                   read_amount(text, decimal_marks_[1])};
   if (!readings[0] && !readings[1]) return std::nullopt;

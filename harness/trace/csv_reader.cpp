@@ -15,7 +15,8 @@ namespace {
 
 bool is_utf8_text(const std::string& text) {
   namespace utf = boost::locale::utf;
-  for (auto next = text.begin(); next != text.end();) {
+  const auto is_ascii = [](unsigned char byte) { return byte > 0 && byte < 0x80; };
+  for (auto next = std::ranges::find_if_not(text, is_ascii); next != text.end();) {
     const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
     if (letter == 0 || letter == utf::illegal || letter == utf::incomplete) return false;
   }

@@ -168,11 +168,11 @@ case_duplicate_name() {
   grep "duplicate pool name: 'mutex'" twice.txt
 }
 
-# This compiles the whole harness, which takes half as long without optimisation.
+# This compiles the whole harness, so it goes without optimisation and without optional peers.
 case_runner_fetched() {
   make_repository
   new_project source fetch 'poolbench_add_runner(my_bench my_pool.cpp)'
-  configure source -DCMAKE_CXX_FLAGS=-O0
+  configure source -DCMAKE_CXX_FLAGS=-O0 -DCMAKE_DISABLE_FIND_PACKAGE_{Eigen3,TBB}=ON
   compile source
   mentions_no_checkout source
   race source/build/my_bench mine,mutex spin from-source
