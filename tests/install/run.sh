@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: tests/install/run.sh BUILD_DIR [CASE...]
 # Uses poolbench as an outside project would: installed, packaged and fetched. BUILD_DIR is a
-# finished build without sanitizers. Prints PASS or FAIL for each case, and needs no root.
+# finished, writable build without sanitizers. Prints PASS or FAIL for each case, and needs no root.
+# shellcheck disable=SC2317 # The cases are called by name.
 set -uo pipefail
 
 cases=(deb moved_prefix without_matplotlib pools_found pools_fetched optimisation misfits

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "tests/trace/support.hpp"
 #include "workloads/core/usage_error.hpp"
@@ -67,11 +68,12 @@ TEST(TraceProperty, AnyWayOfSavingKeepsEveryNanosecond) {
     const std::string text = saved_somehow(tasks);
     RC_LOG() << text;
 
-    std::ranges::stable_sort(tasks, {}, &Recorded::since_epoch);
+    std::multimap<std::int64_t, std::int64_t> by_arrival;  // Keeps ties in the file's order.
+    for (const auto& [since_epoch, wait] : tasks) by_arrival.emplace(since_epoch, wait);
     Counts due;
     Counts waits;
-    for (const auto& [since_epoch, wait] : tasks) {
-      due.push_back(since_epoch - tasks.front().since_epoch);
+    for (const auto& [since_epoch, wait] : by_arrival) {
+      due.push_back(since_epoch - by_arrival.begin()->first);
       waits.push_back(wait);
     }
     const auto trace = load(text);

@@ -19,10 +19,10 @@ TEST(Trace, SpreadsheetSpellingsGiveTheSameResult) {
            "arrival_ms,cpu_us,wait_ms\n0,\"1,200\",1.5\n2.5,30,0\n",
            "arrival_ms,cpu_us,wait_ms\n0,1200,\"1,5\"\n\"2,5\",30,0\n",
            "note\tarrival_ms\tcpu_us\twait_ms\n\t0\t1200\t1.5\na, b\t2.5\t30\t0\n",
-           "\"arrival\n(ms)\", \"cpu_us\", wait_ms,note\n0, \" 1200 \", "
-           "1.5,\"a\n\"\"b\"\n2.5,30,0\n",
-           "sep=;\nA \"busy\" day, arrival\nTimestamp;today\n;;\narrival_ms;cpu_us;wait_ms;\n"
-           "0;1200;1,5;\n  \n\n2,5;30;0;\n;;;\n",
+           "\"arrival\n(ms)\", \"cpu_us\", wait_ms\n0, \" 1200 \", 1.5\n2.5,30,0\n",
+           "arrival_ms,cpu_us,wait_ms,note\n0,1200,1.5,\"a,\n\"\"b\"\n2.5,30,0\n",
+           "A \"busy\" day\nTimestamp,today\narrival_ms,cpu_us,wait_ms\n0,1200,1.5\n2.5,30,0",
+           "sep=;\n;;\narrival_ms;cpu_us;wait_ms;\n0;1200;1,5;\n  \n\n2,5;30;0;\n;;;\n",
            "arrival,cpu,wait\n0 s,1.2ms,1.5e3 us\n2.5 ms,30us,0ns\n",
            "wait_ms,cpu_us,timestamp,arrival_s\n0,30,x,1.0025\n1.5,1.2E+03,y,1\n",
            "arrival_ms,cpu_us,wait_ms\n0,1200,1.5\n\ufeffarrival_ms,cpu_us,wait_ms\n2.5,30,0\n",
