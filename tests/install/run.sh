@@ -82,7 +82,7 @@ make_repository() {
 }
 
 # Any search for one of the benchmark's dependencies then fails.
-no_dependencies=(-DCMAKE_DISABLE_FIND_PACKAGE_{benchmark,Boost,CLI11,date,fmt,nlohmann_json,TBB}=ON)
+no_dependencies=(-DCMAKE_DISABLE_FIND_PACKAGE_{benchmark,Boost,CLI11,date,fmt,nlohmann_json,TBB}"=ON")
 
 case_deb() {
   cpack --config "$build/CPackConfig.cmake" -B package
