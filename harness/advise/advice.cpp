@@ -30,7 +30,7 @@ std::string why_nothing(const Advice& advice) {
 }  // namespace
 
 void Advice::rank() {
-  std::ranges::stable_sort(pools, {}, [](const PoolAdvice& each) {
+  std::ranges::sort(pools, {}, [](const PoolAdvice& each) {
     return std::pair(!each.sizing.workers, each.sizing.worker_cores.median);
   });
   const PoolAdvice* leader = nullptr;
@@ -43,8 +43,9 @@ void Advice::rank() {
     each.rank = ties ? leader->rank : position;
     if (!ties) leader = &each;
   }
-  std::ranges::stable_sort(pools, {}, [](const PoolAdvice& each) {
-    return std::tuple(each.rank == 0, each.rank, each.sizing.workers);
+  std::ranges::sort(pools, {}, [](const PoolAdvice& each) {
+    return std::tuple(each.rank == 0, each.rank, each.sizing.workers,
+                      each.sizing.worker_cores.median, each.pool);
   });
 }
 

@@ -27,8 +27,9 @@ bool level(const Estimate& a, const Estimate& b) {
 Entrants rank(Entrants cells, const Metric& metric) {
   std::erase_if(cells, [&](const Cell* cell) { return cell->find(metric.name) == nullptr; });
   const double sign = metric.better == Metric::Better::higher ? -1 : 1;
-  std::ranges::stable_sort(
-      cells, {}, [&](const Cell* cell) { return sign * cell->find(metric.name)->median; });
+  std::ranges::sort(cells, {}, [&](const Cell* cell) {
+    return std::pair(sign * cell->find(metric.name)->median, cell);
+  });
   std::set<std::string> seen;
   std::erase_if(cells, [&](const Cell* cell) { return !seen.insert(cell->pool).second; });
   return cells;

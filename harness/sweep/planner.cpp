@@ -110,9 +110,11 @@ void Planner::budget(PlannedCell& cell) {
   }
   const auto measuring = (spec.phases.throughput ? spec.duration * 6 / 5 : spec.duration * 0) +
                          (spec.phases.latency ? latency_length * 11 / 10 : spec.duration * 0);
-  // Reading and sorting take about a microsecond for each arrival.
+  // Reading and sorting take up to two microseconds for each arrival.
   const std::chrono::microseconds bookkeeping(
-      trace_ || spec.phases.latency ? static_cast<std::int64_t>(arrivals) : 0);
+      trace_ || spec.phases.latency
+          ? static_cast<std::int64_t>(trace_ ? 2 * arrivals : arrivals / 2)
+          : 0);
   cell.expected_s = cell.supported ? to_seconds(measuring + bookkeeping) + 0.03 : 0;
   spec.timeout = selection_.timeout.value_or(std::chrono::ceil<std::chrono::seconds>(
       std::chrono::seconds(9) + 3 * measuring + 10 * bookkeeping + 12 * body.shape.longest_task));

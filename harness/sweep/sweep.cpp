@@ -31,8 +31,8 @@ void run_sweep(const Plan& plan, const std::vector<FinishedTrial>& done,
   }
 
   Progress progress(waiting.size(), expected_s);
-  progress.say(fmt::format("{} trials to run, which will take about {}.", waiting.size(),
-                           show_time_left(expected_s)));
+  progress.say(fmt::format("{} trial{} to run, which will take about {}.", waiting.size(),
+                           waiting.size() == 1 ? "" : "s", show_time_left(expected_s)));
   for (const auto& [index, round] : waiting) {
     const PlannedCell& cell = plan.cells[index];
     if (failed.contains(index)) {
