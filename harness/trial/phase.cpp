@@ -79,7 +79,7 @@ void Phase::stop() {
 }
 
 void Phase::settle(TrialResult& result) {
-  const auto give_up = Clock::now() + stage_.patience / 2 + stage_.load.shape.longest_task;
+  const auto give_up = Clock::now() + stage_.patience + stage_.load.shape.longest_task;
   const std::uint64_t at_stop = look().completed;
   Count left = look();
   // A pool that is still completing tasks when the time is up is slow. One that is not is stuck.

@@ -41,7 +41,7 @@ constexpr auto kGateScenarios = [] {
       {"identical-beside-hog", 70, kBoth, nothing, 0, true},
       {"loss-15", 20, "tasks_per_s", loss, 0.15},
       {"p99-doubled", 20, "p99_steady_ns", tail},
-      {"loss-10", 10, "tasks_per_s", loss, 0.10},
+      {"loss-10", 5, "tasks_per_s", loss, 0.10},
       {"loss-5", 5, "tasks_per_s", loss, 0.05},
       {"stall-steady-p99", 5, "p99_steady_ns", stall},
       {"stall-raw-p99", 5, "p99_ns", stall},

@@ -9,7 +9,8 @@ namespace poolbench::detail {
 
 // A step is two dependent multiplications that cancel, and an increment. The chain's speed is set
 // by instruction latency, not by code alignment, so two builds agree on it. The loop ends on the
-// chain's own value, so the CPU cannot run the pool's next steps in the shadow of the work.
+// chain's own value, so unless it is short enough to be predicted, the CPU cannot run the pool's
+// next steps in the shadow of the work.
 [[gnu::noinline]] bool compute(std::uint64_t steps) {
   constexpr std::uint64_t kFactor = 0x9e3779b97f4a7c15;
   constexpr std::uint64_t kInverse = 0xf1de83e19937733d;

@@ -59,6 +59,12 @@ def _letter_width(size: float) -> float:
     return 0.57 * size / 72
 
 
+def _key_lines(text: str) -> list[str]:
+    # The added blanks let a label break between its parameters.
+    spaced = shortened(text, 3 * _KEY_LETTERS).replace(":", " :")
+    return [line.replace(" :", ":") for line in textwrap.wrap(spaced, _KEY_LETTERS)]
+
+
 def _keys(chart: Chart, styles: Mapping[str, Style]) -> list[_Key]:
     series = [series for panel in chart.panels for series in panel.series]
     names = {s.name for s in series} | {gap.name for panel in chart.panels for gap in panel.gaps}
@@ -66,8 +72,7 @@ def _keys(chart: Chart, styles: Mapping[str, Style]) -> list[_Key]:
     for name, style in styles.items():
         if name in names:
             texts = [(name, INK), *((remark, MUTED) for remark in chart.remarks.get(name, []))]
-            lines = [(line, colour) for text, colour in texts
-                     for line in textwrap.wrap(shortened(text, 3 * _KEY_LETTERS), _KEY_LETTERS)]
+            lines = [(line, colour) for text, colour in texts for line in _key_lines(text)]
             stroke = {"color": style.colour, "linestyle": style.line, "linewidth": 1.5}
             keys.append(_Key(lines, [stroke, marker_look(style)]))
     if any(panel.ideal for panel in chart.panels):
