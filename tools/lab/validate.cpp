@@ -23,7 +23,8 @@ struct Delays {
 // An ideal first-in, first-out queue, given the same posts and the measured service times.
 Delays simulate_queue(const Recording& recording, unsigned workers) {
   using Time = std::chrono::nanoseconds;
-  std::priority_queue<Time, std::vector<Time>, std::greater<>> free_at({}, std::vector<Time>(workers));
+  std::priority_queue<Time, std::vector<Time>, std::greater<>> free_at({},
+                                                                       std::vector<Time>(workers));
   Delays delays;
   for (const Sample& task : recording.samples) {
     const auto measured = static_cast<double>((task.started - task.posted).count());
