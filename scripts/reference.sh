@@ -9,6 +9,13 @@ scripts/move-aside.sh $full
 "$poolbench" run --preset standard --out $full
 "$poolbench" run --config results/reference/task-size.toml --out $full/task-size
 
+bytes=$(cat $full/results.json $full/overview.png $full/step.png $full/task-size/results.json \
+  $full/task-size/task-size.png | wc -c)
+if [ "$bytes" -ge 3000000 ]; then
+  echo "The results in $full take $bytes bytes, and the reference must stay under 3 MB." >&2
+  exit 1
+fi
+
 cp $full/results.json $full/overview.png $full/step.png results/reference/
 cp $full/task-size/task-size.png results/reference/
 cp $full/task-size/results.json results/reference/task-size.json

@@ -27,8 +27,3 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
                               for text in headings]
-
-
-def test_the_reference_results_stay_small():
-    sizes = [path.stat().st_size for path in (ROOT / "results/reference").iterdir()]
-    assert 0 < sum(sizes) < 3_000_000
