@@ -8,6 +8,8 @@ function(poolbench_test name folder)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
   poolbench_warnings(${name})
+  # This halves their build time. The soak and `check` run the pools optimised.
+  target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()

@@ -48,14 +48,11 @@ void set_charts_folder(const std::string& folder) { built_charts_folder = folder
 
 std::string draw_charts(const std::vector<std::string>& arguments) {
   // Unlike -m, this keeps the working folder off the module path.
-  std::vector<std::string> command{find_python(),
-                                   "-B",
-                                   "-c",
-                                   "import runpy, sys; sys.path[0] = sys.argv.pop(1); "
-                                   "runpy.run_module('poolbench_charts', run_name='__main__')",
-                                   charts_folder(),
-                                   arguments.front(),
-                                   "--"};
+  const char* const start =
+      "import runpy, sys; sys.path[0] = sys.argv.pop(1); "
+      "runpy.run_module('poolbench_charts', run_name='__main__')";
+  std::vector<std::string> command{find_python(),     "-B", "-c", start, charts_folder(),
+                                   arguments.front(), "--"};
   command.insert(command.end(), arguments.begin() + 1, arguments.end());
   const ChildResult drawn = run_child(command, std::chrono::minutes(30));
   const std::string output = boost::trim_copy(drawn.output);

@@ -205,7 +205,7 @@ std::optional<Demand> Planner::demand(const std::string& workload) {
                     .step_ns = step_ns_,
                     .timeout = std::chrono::seconds(10) + 4 * shape.longest_task});
     if (!has_figures(alone.status)) break;
-    const double producers = Parameters(typed).integer("producers", 1, 1, kMostProducers);
+    const double producers = Parameters(typed).number("producers", 1, 1, kMostProducers);
     const FractionalNs cpu(alone.value("cpu_ns_per_task"));
     const bool computes = load(workload).entry->kind == WorkloadKind::cpu;
     const Demand seen{cpu, computes ? cpu : FractionalNs(producers * alone.real_time_ns())};

@@ -114,6 +114,7 @@ TEST(Advice, RanksByCpuAndCallsTiesTies) {
                           {"small", uses(4, 0.105)}}};
   advice.rank();
   std::vector<std::pair<std::string, unsigned>> order;
+  order.reserve(advice.pools.size());
   for (const PoolAdvice& each : advice.pools) order.emplace_back(each.pool, each.rank);
   EXPECT_EQ(order, (decltype(order){{"small", 1}, {"big", 1}, {"hungry", 3}, {"never", 0}}));
   EXPECT_THAT(advice_text(advice), HasSubstr("Use small with 4 workers. It ties on CPU with big."));

@@ -57,6 +57,7 @@ TEST(Planning, LoadIsAShareOfTheIdealAtEachSize) {
                              {"threads", "1,8"},
                              {"load", "0.5"}});
   std::vector<double> rates;
+  rates.reserve(plan.cells.size());
   for (const PlannedCell& cell : plan.cells) rates.push_back(std::round(cell.spec.rate));
   EXPECT_THAT(rates, ElementsAre(250, 2000, 500, 1000));
 }

@@ -36,7 +36,7 @@ struct RelacySync {
   template <class T>
   class Atomic {
    public:
-    Atomic(T initial) { value_.store(initial, rl::mo_relaxed, $); }
+    Atomic(T initial) { value_.store(initial, rl::mo_relaxed, RL_INFO); }
 
     T load(std::memory_order order, Place at = Place::current()) const {
       return value_.load(chosen(order, "load", at), info(at));
@@ -68,8 +68,8 @@ struct RelacySync {
   /// Relacy reports two accesses to a slot that nothing orders.
   template <class T>
   struct Slot {
-    void put(T value) { item($) = value; }
-    void move_to(Slot& other) { other.put(item($)); }
+    void put(T value) { item(RL_INFO) = value; }
+    void move_to(Slot& other) { other.put(item(RL_INFO)); }
 
     rl::var<T> item;
   };
@@ -85,16 +85,16 @@ struct RelacySync {
 
   static void wait(Atomic<std::uint32_t>& word, std::uint32_t value) {
     Kernel& kernel = *Kernel::current;
-    kernel.mutex.lock($);
-    if (word.load(std::memory_order_relaxed) == value) kernel.woken.wait(kernel.mutex, $);
-    kernel.mutex.unlock($);
+    kernel.mutex.lock(RL_INFO);
+    if (word.load(std::memory_order_relaxed) == value) kernel.woken.wait(kernel.mutex, RL_INFO);
+    kernel.mutex.unlock(RL_INFO);
   }
 
   static void wake(Atomic<std::uint32_t>* /*word*/) {
     Kernel& kernel = *Kernel::current;
-    kernel.mutex.lock($);
-    kernel.woken.notify_all($);
-    kernel.mutex.unlock($);
+    kernel.mutex.lock(RL_INFO);
+    kernel.woken.notify_all(RL_INFO);
+    kernel.mutex.unlock(RL_INFO);
   }
 
  private:

@@ -20,7 +20,7 @@ using ModelEntrance = detail::stealing::Entrance<int, 2, RelacySync>;
 
 template <std::size_t kItems>
 struct Tally {
-  void take(ModelSlot& slot) { ++times.at(slot.item($)); }
+  void take(ModelSlot& slot) { ++times.at(slot.item(RL_INFO)); }
   void require_each_once() const {
     for (const int count : times) RL_ASSERT(count == 1);
   }
@@ -112,7 +112,7 @@ struct SleepModel : rl::test_suite<SleepModel, 3> {
       post(kMeets);
     }
     await_meeting();
-    while (!sleep.idle([&] { return has_work(); })) rl::yield(1, $);
+    while (!sleep.idle([&] { return has_work(); })) rl::yield(1, RL_INFO);
     RL_ASSERT(running == 0 && finished == posted);
     ending = true;
     sleep.wake_all();
@@ -134,11 +134,11 @@ struct SleepModel : rl::test_suite<SleepModel, 3> {
       while (find(me, task)) {
         sleep.end_search(any_work);
         do {
-          run(me, task.item($));
+          run(me, task.item(RL_INFO));
         } while (deques.at(me).pop(task) || (rl::rand(2) == 0 && find(me, task)));
         sleep.begin_search();
       }
-      rl::yield(1, $);
+      rl::yield(1, RL_INFO);
     }
   }
 
@@ -159,14 +159,14 @@ struct SleepModel : rl::test_suite<SleepModel, 3> {
     ++running;
     if (kind == kPostsAndMeets) {
       ++posted;
-      while (!deques.at(me).has_room()) rl::yield(1, $);
+      while (!deques.at(me).has_room()) rl::yield(1, RL_INFO);
       deques.at(me).free_slot().put(kMeets);
       deques.at(me).publish();
       sleep.notify();
     }
     if (kind != kPlain) {
       ++met;
-      meeting.notify_all($);
+      meeting.notify_all(RL_INFO);
       await_meeting();
     }
     --running;
@@ -174,10 +174,10 @@ struct SleepModel : rl::test_suite<SleepModel, 3> {
   }
 
   void await_meeting() {
-    meeting_mutex.lock($);
-    if (met == 2) meeting.notify_all($);
-    while (met < 2) meeting.wait(meeting_mutex, $);
-    meeting_mutex.unlock($);
+    meeting_mutex.lock(RL_INFO);
+    if (met == 2) meeting.notify_all(RL_INFO);
+    while (met < 2) meeting.wait(meeting_mutex, RL_INFO);
+    meeting_mutex.unlock(RL_INFO);
   }
 
   [[nodiscard]] bool has_work() const {

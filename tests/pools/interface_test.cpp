@@ -89,6 +89,7 @@ TYPED_TEST(Interface, SeveralWaitersAllReturnAfterTheWork) {
     wait();
     done = true;
   });
+  waiters.reserve(3);
   for (int i = 0; i < 3; ++i) {
     waiters.emplace_back([&] {
       pool.wait_idle();

@@ -43,9 +43,10 @@ double mean_delay(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-double p99_delay(std::vector<double> values) {
-  std::ranges::sort(values);
-  return quantile(values, 0.99);
+double p99_delay(const std::vector<double>& values) {
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  return quantile(sorted, 0.99);
 }
 
 bool validate_queue(unsigned workers, TextTable& table) {
@@ -69,8 +70,7 @@ bool validate_queue(unsigned workers, TextTable& table) {
   const Delays delays = simulate_queue(recording, workers);
   bool agrees = true;
   for (const auto& [name, figure] :
-       {std::pair{"mean", +[](std::vector<double> values) { return mean_delay(values); }},
-        std::pair{"P99", &p99_delay}}) {
+       {std::pair{"mean", &mean_delay}, std::pair{"P99", &p99_delay}}) {
     const double measured = figure(delays.measured);
     const double ideal = figure(delays.ideal);
     const double wake_up = delays.wake_ups.empty() ? 0 : mean_delay(delays.wake_ups);

@@ -37,7 +37,7 @@ struct RealSync {
 
     template <class Source>
     void put(Source&& source) noexcept {
-      ::new (&item) T(std::forward<Source>(source));
+      ::new (static_cast<void*>(&item)) T(std::forward<Source>(source));
     }
 
     void move_to(Slot& other) noexcept {
