@@ -19,7 +19,7 @@ endif()
 
 if(POOLBENCH_HARNESS)
   install(TARGETS poolbench DESTINATION ${programs})
-  install(TARGETS poolbench_harness poolbench_workloads EXPORT poolbenchHarness)
+  install(TARGETS poolbench_base poolbench_harness poolbench_workloads EXPORT poolbenchHarness)
   install(EXPORT poolbenchHarness NAMESPACE poolbench:: DESTINATION ${config})
   install(DIRECTORY harness/include/ workloads/include/ TYPE INCLUDE)
   install(FILES harness/main.cpp DESTINATION ${data})

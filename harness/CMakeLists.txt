@@ -23,7 +23,7 @@ target_include_directories(poolbench_harness
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(poolbench_harness
   PUBLIC poolbench::pools
-  PRIVATE benchmark::benchmark fmt::fmt
+  PRIVATE poolbench_base benchmark::benchmark fmt::fmt
           $<BUILD_INTERFACE:${POOLBENCH_CSV_LIBRARY}> $<INSTALL_INTERFACE:poolbench::csv>
           "$<BUILD_INTERFACE:Boost::headers;CLI11::CLI11;date::date;nlohmann_json::nlohmann_json>")
 poolbench_warnings(poolbench_harness)

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "base/quantities.hpp"
 #include "harness/results/cell.hpp"
 #include "harness/results/findings.hpp"
 #include "harness/results/machine.hpp"
 #include "harness/results/text_table.hpp"
-#include "workloads/core/quantities.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <limits>
 #include <map>
 
+#include "base/quantities.hpp"
 #include "harness/results/findings.hpp"
-#include "workloads/core/quantities.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -10,9 +10,9 @@
 
 #include <fmt/core.h>
 
+#include "base/clocks.hpp"
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"
-#include "workloads/core/clocks.hpp"
 
 namespace poolbench::detail::check {
 namespace {

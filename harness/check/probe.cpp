@@ -4,10 +4,9 @@
 #include <cmath>
 #include <condition_variable>
 #include <cstdlib>
-#include <fstream>
 
-#include "workloads/core/clocks.hpp"
-#include "workloads/core/random.hpp"
+#include "base/clocks.hpp"
+#include "base/random.hpp"
 
 namespace poolbench::detail::check {
 namespace {
@@ -166,17 +165,6 @@ void Probe::pause_up_to(Duration longest) {
   if (pause >= kShortestSleep) return std::this_thread::sleep_for(pause);
   for (const Clock::time_point end = Clock::now() + pause; Clock::now() < end;) {
   }
-}
-
-unsigned count_threads() {
-  // A listing of /proc/self/task can skip a live thread while another one ends.
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    constexpr std::string_view kField = "Threads:";
-    if (line.starts_with(kField))
-      return static_cast<unsigned>(std::stoul(line.substr(kField.size())));
-  }
-  throw std::runtime_error("cannot read /proc/self/status");
 }
 
 }  // namespace poolbench::detail::check

@@ -19,6 +19,7 @@
 
 #include <poolbench/detail/check_subject.hpp>
 
+#include "base/threads.hpp"
 #include "harness/check/finding.hpp"
 
 namespace poolbench::detail::check {
@@ -105,8 +106,5 @@ class Probe {
   std::atomic<const char*> step_{"the pool's constructor"};
   std::atomic<const char*> circumstance_{""};
 };
-
-/// How many threads this process has.
-unsigned count_threads();
 
 }  // namespace poolbench::detail::check

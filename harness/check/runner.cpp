@@ -9,20 +9,20 @@
 #include <cstdio>
 #include <deque>
 
+#include "base/child.hpp"
+#include "base/clocks.hpp"
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 #include "harness/check/scenario.hpp"
 #include "harness/pools/registry.hpp"
-#include "harness/process/child.hpp"
-#include "workloads/core/clocks.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail::check {
 namespace {
 
 // A pool's label and the subject that reads its parameters.
-class Candidate {
+class CheckedPool {
  public:
-  explicit Candidate(const std::string& label) : label_(label), set_(label), parameters_(set_) {
+  explicit CheckedPool(const std::string& label) : label_(label), set_(label), parameters_(set_) {
     const PoolEntry& entry = pools().find(set_.name());
     if (entry.missing_package.empty()) subject_ = entry.make_subject(parameters_);
     try {
@@ -40,8 +40,8 @@ class Candidate {
           label));
     }
   }
-  Candidate(const Candidate&) = delete;
-  Candidate& operator=(const Candidate&) = delete;
+  CheckedPool(const CheckedPool&) = delete;
+  CheckedPool& operator=(const CheckedPool&) = delete;
 
   [[nodiscard]] const std::string& label() const { return label_; }
   [[nodiscard]] const Subject& subject() const { return subject_; }
@@ -82,7 +82,7 @@ std::string repeat_command(const Request& request, const std::string& label, con
   return shell_line(words);
 }
 
-ScenarioReport check_in_child(const Request& request, const Candidate& pool,
+ScenarioReport check_in_child(const Request& request, const CheckedPool& pool,
                               const Scenario& scenario, Limits limits) {
   if (const char* obstacle = scenario.obstacle(pool.subject())) {
     return {scenario.name, {.status = Status::not_applicable, .seen = obstacle}, {}, {}};
@@ -102,7 +102,7 @@ ScenarioReport check_in_child(const Request& request, const Candidate& pool,
           boost::trim_copy(child.output.substr(hidden))};
 }
 
-PoolReport check_pool(const Request& request, const Candidate& pool,
+PoolReport check_pool(const Request& request, const CheckedPool& pool,
                       const std::vector<const Scenario*>& chosen) {
   const Clock::time_point start = Clock::now();
   PoolReport report{pool.label(), {}};
@@ -118,9 +118,9 @@ PoolReport check_pool(const Request& request, const Candidate& pool,
 }  // namespace
 
 Report run_check(const Request& request) {
-  std::deque<Candidate> candidates(request.pools.begin(), request.pools.end());
-  if (candidates.empty()) {
-    for (const PoolEntry* entry : available_pools()) candidates.emplace_back(entry->name);
+  std::deque<CheckedPool> checked(request.pools.begin(), request.pools.end());
+  if (checked.empty()) {
+    for (const PoolEntry* entry : available_pools()) checked.emplace_back(entry->name);
   }
   std::vector<const Scenario*> chosen;
   chosen.reserve(request.scenarios.size());
@@ -129,14 +129,13 @@ Report run_check(const Request& request) {
   if (chosen.empty()) chosen.assign(scenarios().begin(), scenarios().end());
 
   Report report{request.seed, {}};
-  for (const Candidate& pool : candidates)
-    report.pools.push_back(check_pool(request, pool, chosen));
+  for (const CheckedPool& pool : checked) report.pools.push_back(check_pool(request, pool, chosen));
   return report;
 }
 
 void run_scenario(const std::string& label, const std::string& scenario, std::uint64_t seed,
                   Limits limits) {
-  const Candidate pool(label);
+  const CheckedPool pool(label);
   const Scenario& chosen = find_scenario(normalized(scenario));
   if (const char* obstacle = chosen.obstacle(pool.subject())) {
     throw UsageError(fmt::format("{} does not apply: {} {}", chosen.name, label, obstacle));

@@ -1,8 +1,8 @@
 #include <array>
 #include <vector>
 
+#include "base/usage_error.hpp"
 #include "harness/check/scenario.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail::check {
 

@@ -2,13 +2,13 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/files.hpp"
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 #include "harness/advise/adviser.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
 #include "harness/process/charts.hpp"
-#include "harness/results/files.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

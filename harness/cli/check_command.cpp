@@ -5,9 +5,9 @@
 #include <memory>
 #include <random>
 
+#include "base/quantities.hpp"
 #include "harness/check/runner.hpp"
 #include "harness/cli/commands.hpp"
-#include "workloads/core/quantities.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -5,11 +5,11 @@
 #include <cstring>
 #include <map>
 
+#include "base/child.hpp"
+#include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/process/charts.hpp"
-#include "harness/process/child.hpp"
 #include "harness/results/build.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -2,16 +2,16 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/child.hpp"
+#include "base/files.hpp"
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
 #include "harness/compare/executables.hpp"
 #include "harness/compare/outputs.hpp"
 #include "harness/compare/saved.hpp"
 #include "harness/process/charts.hpp"
-#include "harness/process/child.hpp"
-#include "harness/results/files.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

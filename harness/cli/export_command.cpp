@@ -2,10 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/export/formats.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

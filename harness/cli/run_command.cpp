@@ -2,10 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/child.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
 #include "harness/process/charts.hpp"
-#include "harness/process/child.hpp"
 #include "harness/results/summary.hpp"
 #include "harness/sweep/run.hpp"
 

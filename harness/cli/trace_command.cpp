@@ -3,12 +3,12 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "base/quantities.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/results/json_text.hpp"
-#include "harness/trace/cell_text.hpp"
+#include "harness/trace/field_text.hpp"
 #include "harness/trace/layout.hpp"
 #include "harness/trace/summary.hpp"
-#include "workloads/core/quantities.hpp"
 
 namespace poolbench::detail {
 namespace {

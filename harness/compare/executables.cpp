@@ -8,7 +8,7 @@
 
 #include <poolbench/default_workers.hpp>
 
-#include "harness/process/child.hpp"
+#include "base/child.hpp"
 #include "harness/sweep/planner.hpp"
 #include "harness/sweep/progress.hpp"
 #include "workloads/core/cpu_work.hpp"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/random.hpp"
 #include "harness/sweep/plan.hpp"
-#include "workloads/core/random.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 #include "harness/trial/spec.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <poolbench/detail/pool_entry.hpp>
 
-#include "workloads/core/catalogue.hpp"
+#include "base/catalogue.hpp"
 #include "workloads/core/parameter_set.hpp"
 
 namespace poolbench::detail {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "harness/process/child.hpp"
+#include "base/child.hpp"
 
 namespace poolbench::detail {
 namespace {

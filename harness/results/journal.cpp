@@ -6,7 +6,7 @@
 
 #include <fstream>
 
-#include "workloads/core/usage_error.hpp"
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/descriptor.hpp"
 #include "harness/results/json_text.hpp"
-#include "workloads/core/descriptor.hpp"
 
 namespace poolbench::detail {
 

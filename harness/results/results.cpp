@@ -5,10 +5,10 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/usage_error.hpp"
 #include "harness/results/findings.hpp"
 #include "harness/results/metrics.hpp"
 #include "harness/results/task_size.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

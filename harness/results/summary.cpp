@@ -6,9 +6,9 @@
 #include <functional>
 #include <set>
 
+#include "base/quantities.hpp"
 #include "harness/results/findings.hpp"
 #include "harness/results/text_table.hpp"
-#include "workloads/core/quantities.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "base/random.hpp"
 #include "workloads/core/parameter_set.hpp"
-#include "workloads/core/random.hpp"
 
 namespace poolbench::detail {
 

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
+#include "base/clocks.hpp"
 #include "harness/pools/registry.hpp"
 #include "harness/trial/replay.hpp"
-#include "workloads/core/clocks.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "workloads/core/clocks.hpp"
+#include "base/clocks.hpp"
 
 namespace poolbench::detail {
 

@@ -4,8 +4,8 @@
 
 #include <poolbench/default_workers.hpp>
 
-#include "harness/process/child.hpp"
-#include "harness/results/files.hpp"
+#include "base/child.hpp"
+#include "base/files.hpp"
 #include "harness/results/journal.hpp"
 #include "harness/results/machine.hpp"
 #include "harness/sweep/planner.hpp"

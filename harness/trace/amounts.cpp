@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "harness/trace/cell_text.hpp"
+#include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
 namespace {

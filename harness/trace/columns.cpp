@@ -6,9 +6,9 @@
 #include <sstream>
 #include <vector>
 
-#include "harness/trace/cell_text.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
+#include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -1,4 +1,4 @@
-// Some cells can be read in two ways: 1,234 or 01/02/2024. The rest of the file usually tells
+// Some fields can be read in two ways: 1,234 or 01/02/2024. The rest of the file usually tells
 // which.
 #pragma once
 
@@ -8,14 +8,14 @@
 
 namespace poolbench::detail {
 
-/// A cell's value under the first convention and under the second, where it has one.
+/// A field's value under the first convention and under the second, where it has one.
 template <class Value>
 using Readings = std::array<std::optional<Value>, 2>;
 
-/// Follows the first convention until a cell rules it out.
+/// Follows the first convention until a field rules it out.
 class Convention {
  public:
-  /// The cell's value, or nothing if earlier cells ruled out the only way to read it.
+  /// The field's value, or nothing if earlier fields ruled out the only way to read it.
   template <class Value>
   std::optional<Value> choose(const Readings<Value>& readings) {
     if (!known_ && !(readings[0] && readings[1])) known_ = readings[0] ? 0 : 1;

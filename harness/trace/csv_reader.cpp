@@ -7,8 +7,8 @@
 #include <cstring>
 #include <filesystem>
 
-#include "harness/trace/cell_text.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "base/usage_error.hpp"
+#include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -45,7 +45,7 @@ CsvReader::~CsvReader() { csv_free(&parser_); }
 
 bool CsvReader::next() {
   while (read_row()) {
-    if (misquoted_ || !std::ranges::all_of(cells(), &std::string::empty)) return true;
+    if (misquoted_ || !std::ranges::all_of(fields(), &std::string::empty)) return true;
   }
   return false;
 }
@@ -75,13 +75,13 @@ bool CsvReader::read_line() {
 }
 
 bool CsvReader::read_row() {
-  cell_count_ = 0;
+  field_count_ = 0;
   row_ended_ = false;
   row_line_ = lines_read_ + 1;
   std::size_t row_bytes = 0;
   while (!row_ended_ && row_bytes <= kLongestRow && read_line()) {
     row_bytes += text_.size();
-    const auto parsed = csv_parse(&parser_, text_.data(), text_.size(), on_cell, on_row_end, this);
+    const auto parsed = csv_parse(&parser_, text_.data(), text_.size(), on_field, on_row_end, this);
     if (parsed != text_.size()) break;
   }
   misquoted_ = row_bytes > 0 && !row_ended_;
@@ -89,10 +89,10 @@ bool CsvReader::read_row() {
   return row_bytes > 0;
 }
 
-void CsvReader::on_cell(void* text, std::size_t size, void* reader) {
+void CsvReader::on_field(void* text, std::size_t size, void* reader) {
   auto& self = *static_cast<CsvReader*>(reader);
-  if (self.cell_count_ == self.cells_.size()) self.cells_.emplace_back();
-  self.cells_[self.cell_count_++] = trimmed({static_cast<const char*>(text), size});
+  if (self.field_count_ == self.fields_.size()) self.fields_.emplace_back();
+  self.fields_[self.field_count_++] = trimmed({static_cast<const char*>(text), size});
 }
 
 void CsvReader::on_row_end(int /*terminator*/, void* reader) {

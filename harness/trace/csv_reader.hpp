@@ -26,15 +26,17 @@ class CsvReader {
 
   [[nodiscard]] std::size_t line() const { return row_line_; }
   /// Without quotes, and without blanks at either end.
-  [[nodiscard]] std::span<const std::string> cells() const { return {cells_.data(), cell_count_}; }
-  /// A quote was out of place in the cell after the last of cells(). That is no error yet, because
-  /// the row may be a title, or the separator a wrong guess.
+  [[nodiscard]] std::span<const std::string> fields() const {
+    return {fields_.data(), field_count_};
+  }
+  /// A quote was out of place in the field after the last of fields(). That is no error yet,
+  /// because the row may be a title, or the separator a wrong guess.
   [[nodiscard]] bool misquoted() const { return misquoted_; }
 
  private:
   bool read_line();
   bool read_row();
-  static void on_cell(void* text, std::size_t size, void* reader);
+  static void on_field(void* text, std::size_t size, void* reader);
   static void on_row_end(int terminator, void* reader);
 
   std::string file_;
@@ -43,8 +45,8 @@ class CsvReader {
   std::string text_;
   std::size_t lines_read_ = 0;
   std::size_t row_line_ = 0;
-  std::vector<std::string> cells_;  // Never shrinks, so that rows allocate nothing.
-  std::size_t cell_count_ = 0;
+  std::vector<std::string> fields_;  // Never shrinks, so that rows allocate nothing.
+  std::size_t field_count_ = 0;
   bool row_ended_ = false;
   bool misquoted_ = false;
 };

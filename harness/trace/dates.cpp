@@ -11,7 +11,7 @@
 #include <span>
 #include <sstream>
 
-#include "harness/trace/cell_text.hpp"
+#include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <tuple>
 
-#include "harness/trace/cell_text.hpp"
+#include "base/usage_error.hpp"
 #include "harness/trace/csv_reader.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -16,8 +16,8 @@ constexpr int kRowsSearched = 50;
 // A title can mention a column, but the header names more of them. Where no row names any, the
 // likeliest header is still wanted, for the message.
 auto header_likeness(const TraceLayout& row) {
-  const auto is_name = [](const std::string& cell) {
-    return !cell.empty() && !is_digit(cell.front());
+  const auto is_name = [](const std::string& field) {
+    return !field.empty() && !is_digit(field.front());
   };
   const auto roles = std::ranges::count_if(row.columns, &std::optional<Column>::has_value);
   return std::tuple(row.columns[kArrivalRole].has_value(), roles,
@@ -67,9 +67,9 @@ TraceLayout find_layout(const TraceSource& source) {
     CsvReader rows(source.file, separator);
     for (int seen = 0; seen < kRowsSearched && rows.next(); ++seen) {
       if (rows.misquoted()) continue;
-      const auto cells = rows.cells();
+      const auto fields = rows.fields();
       TraceLayout row{
-          separator, rows.line(), {cells.begin(), cells.end()}, match_columns(cells, map)};
+          separator, rows.line(), {fields.begin(), fields.end()}, match_columns(fields, map)};
       if (header_likeness(row) > header_likeness(best)) best = std::move(row);
     }
   }

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/trace/cell_reader.hpp"
-#include "harness/trace/cell_text.hpp"
+#include "base/usage_error.hpp"
 #include "harness/trace/csv_reader.hpp"
+#include "harness/trace/field_reader.hpp"
+#include "harness/trace/field_text.hpp"
 #include "harness/trace/layout.hpp"
 #include "workloads/core/arrivals.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -19,29 +19,29 @@ constexpr int kLongestSpanDays = 366;
 constexpr WideNs kDayNs = 86'400e9L;
 
 void check_row(const CsvReader& row, const TraceLayout& layout, const std::string& file) {
-  const auto cells = row.cells();
+  const auto fields = row.fields();
   if (row.misquoted()) {
     throw UsageError(fmt::format(
         "{}, line {}, column {}: a quote is out of place, or is not closed within {} MiB", file,
-        row.line(), cells.size() + 1, kLongestRow >> 20));
+        row.line(), fields.size() + 1, kLongestRow >> 20));
   }
-  for (std::size_t index = layout.header.size(); index < cells.size(); ++index) {
-    if (cells[index].empty()) continue;
+  for (std::size_t index = layout.header.size(); index < fields.size(); ++index) {
+    if (fields[index].empty()) continue;
     throw UsageError(fmt::format(
-        "{}, line {}, column {}: {} is beyond the header's last column; a cell that holds the "
+        "{}, line {}, column {}: {} is beyond the header's last column; a field that holds the "
         "separator needs quotes",
-        file, row.line(), index + 1, in_quotes(cells[index])));
+        file, row.line(), index + 1, in_quotes(fields[index])));
   }
 }
 
 // In the file's order, with arrivals as the file gives them.
-Trace read_tasks(const std::string& file, const TraceLayout& layout, CellReader& reader) {
+Trace read_tasks(const std::string& file, const TraceLayout& layout, FieldReader& reader) {
   Trace trace;
   const std::array times{&trace.due, &trace.cpu, &trace.wait};
   CsvReader rows(file, layout.separator);
   while (rows.next()) {
     // Joined files repeat their header.
-    if (rows.line() <= layout.header_line || std::ranges::equal(rows.cells(), layout.header)) {
+    if (rows.line() <= layout.header_line || std::ranges::equal(rows.fields(), layout.header)) {
       continue;
     }
     check_row(rows, layout, file);
@@ -52,7 +52,7 @@ Trace read_tasks(const std::string& file, const TraceLayout& layout, CellReader&
     }
     for (std::size_t role = 0; role < times.size(); ++role) {
       if (!layout.columns[role]) continue;
-      times[role]->push_back(reader.read(rows.cells(), rows.line(), role));
+      times[role]->push_back(reader.read(rows.fields(), rows.line(), role));
     }
   }
   if (trace.due.empty()) {
@@ -103,7 +103,7 @@ Trace load_trace(const TraceSource& source) {
     throw UsageError(fmt::format("--speed must be a number above 0, not {}", source.speed));
   }
   const TraceLayout layout = find_layout(source);
-  CellReader reader(source.file, layout);
+  FieldReader reader(source.file, layout);
   Trace trace = read_tasks(source.file, layout, reader);
   if (reader.must_read_again()) {
     trace = {};  // Frees the first reading before the second grows.

@@ -2,10 +2,10 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include "harness/process/child.hpp"
+#include "base/child.hpp"
+#include "base/usage_error.hpp"
 #include "harness/results/json_text.hpp"
 #include "harness/trial/trial.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -8,39 +8,40 @@ namespace {
 using namespace std::chrono_literals;
 
 // Sleeps and never spins, which would take a CPU from the pool. False if the phase was stopped.
-bool await_due(const Phase& phase, Clock::time_point due) {
+bool await_due(const PhaseRun& phase, Clock::time_point due) {
   for (auto now = Clock::now(); now < due && !phase.stopping(); now = Clock::now()) {
     std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(due - now, 100ms));
   }
   return !phase.stopping();
 }
 
-void generate(Phase& phase, const Offer& offer, Clock::time_point start, unsigned number,
+void generate(PhaseRun& phase, const OfferedLoad& offer, Clock::time_point start, unsigned number,
               unsigned producers, std::vector<Sample>& samples) {
   const std::size_t count = offer.due.size();
   for (std::size_t i = number; i < count && offer.due[i] < offer.warm_up; i += producers) {
     if (!await_due(phase, start - offer.warm_up + offer.due[i]) || Clock::now() > start) break;
-    phase.port().arrive(count + i, 1);
+    phase.pool().arrive(count + i, 1);
   }
   for (std::size_t i = number; i < count && await_due(phase, start + offer.due[i]);
        i += producers) {
     samples[i].posted = Clock::now() - start;
-    phase.port().arrive(i, 1);
+    phase.pool().arrive(i, 1);
   }
 }
 
 // Returns whether all the work was done in time. A stall delays the deadline, so that it shows in
 // the latencies and not as overload.
-bool watch(Phase& phase, const Stage& stage, Clock::time_point start, Recording& recording) {
+bool watch(PhaseRun& phase, const TrialSetup& setup, Clock::time_point start,
+           Recording& recording) {
   const Clock::time_point end = start + recording.length;
   const auto grace = std::max<std::chrono::nanoseconds>(recording.length / 2, 50ms) +
-                     2 * stage.load.shape.longest_task;
+                     2 * setup.load.shape.longest_task;
   while (!phase.stalled() && Clock::now() < end + grace + phase.longest_stall()) {
     const auto left = std::chrono::nanoseconds(end - Clock::now());
     std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(left, 1ms, 10ms));
     const bool all_posted = !phase.producing();
-    const Phase::Count count = phase.look();
-    if (stage.load.shape.surge) {
+    const PhaseRun::Count count = phase.look();
+    if (setup.load.shape.surge) {
       recording.pool_threads.emplace_back(Clock::now() - start, phase.pool_threads());
     }
     if (all_posted && count.outstanding <= 0 && Clock::now() >= end) return true;
@@ -50,13 +51,13 @@ bool watch(Phase& phase, const Stage& stage, Clock::time_point start, Recording&
 
 }  // namespace
 
-Recording measure_latency(const Stage& stage, const Offer& offer, TrialResult& result) {
+Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, TrialResult& result) {
   Recording recording{offer.length};
   recording.samples.reserve(offer.due.size());
   for (const auto due : offer.due) recording.samples.push_back({due});
-  Phase phase(stage, offer.due.size());
-  const std::vector<Stamps>& stamps = phase.port().stamps();
-  const unsigned producers = stage.load.arrivals.producers;
+  PhaseRun phase(setup, offer.due.size());
+  const std::vector<Stamps>& stamps = phase.pool().stamps();
+  const unsigned producers = setup.load.arrivals.producers;
 
   // Leaves time for the threads to start.
   const Clock::time_point begin = Clock::now() + 1ms + producers * 100us;
@@ -67,7 +68,7 @@ Recording measure_latency(const Stage& stage, const Offer& offer, TrialResult& r
   std::this_thread::sleep_until(start);
   const auto cpu_before = phase.pool_cpu();
   const Clock::time_point measured_from = Clock::now();
-  const bool in_time = watch(phase, stage, start, recording);
+  const bool in_time = watch(phase, setup, start, recording);
   const auto cpu = phase.pool_cpu() - cpu_before;
   const Clock::time_point stopped = Clock::now();
   phase.stop();
@@ -85,7 +86,7 @@ Recording measure_latency(const Stage& stage, const Offer& offer, TrialResult& r
   result.metrics["worker_cores"] =
       std::max(0.0, to_seconds(cpu) / to_seconds(stopped - measured_from));
   add_latency_figures(recording, result);
-  if (!in_time || (!stage.load.shape.surge && backlog_grows(recording))) {
+  if (!in_time || (!setup.load.shape.surge && backlog_grows(recording))) {
     result.mark(Status::overloaded, "the backlog kept growing under the offered load");
   }
   return recording;

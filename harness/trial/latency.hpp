@@ -5,13 +5,13 @@
 
 namespace poolbench::detail {
 
-struct Offer {
+struct OfferedLoad {
   Schedule due;
   std::chrono::nanoseconds length;
   std::chrono::nanoseconds warm_up{};  ///< So much of the schedule is played beforehand, untimed.
 };
 
 /// Offers the arrivals to a fresh pool, open-loop, and times each from when it was due.
-Recording measure_latency(const Stage& stage, const Offer& offer, TrialResult& result);
+Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, TrialResult& result);
 
 }  // namespace poolbench::detail

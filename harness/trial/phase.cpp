@@ -3,39 +3,33 @@
 #include <fmt/core.h>
 #include <pthread.h>
 
-#include <filesystem>
+#include "base/threads.hpp"
 
 namespace poolbench::detail {
-namespace {
-
-// The folder has a link for each thread, and two of its own.
-unsigned count_threads() { return std::filesystem::hard_link_count("/proc/self/task") - 2; }
-
-}  // namespace
 
 // Some pools keep their threads, so those of an earlier phase count as the pool's too.
-Phase::Phase(const Stage& stage, std::size_t timed_arrivals) : stage_(stage) {
+PhaseRun::PhaseRun(const TrialSetup& setup, std::size_t timed_arrivals) : setup_(setup) {
   static const unsigned before_any_pool = count_threads();
   other_threads_ = before_any_pool;
-  pool_ = stage.pool.start();
-  port_ = std::make_unique<Port>(*pool_, *stage.load.body, timed_arrivals);
+  executor_ = setup.pool.start();
+  pool_ = std::make_unique<TrackedPool>(*executor_, *setup.load.body, timed_arrivals);
 }
 
-Phase::Count Phase::count() {
-  const std::uint64_t shed = port_->rejected() + pool_->discarded();
-  const Ledger::Totals totals = port_->ledger().totals();
+PhaseRun::Count PhaseRun::count() {
+  const std::uint64_t shed = pool_->rejected() + executor_->discarded();
+  const Ledger::Totals totals = pool_->ledger().totals();
   return {totals.completed.count + totals.forks, shed,
           static_cast<std::int64_t>(totals.issued.count - totals.completed.count - shed)};
 }
 
-void Phase::produce(const std::function<void(unsigned)>& producer) {
-  active_producers_ = stage_.load.arrivals.producers;
-  for (unsigned number = 0; number < stage_.load.arrivals.producers; ++number) {
+void PhaseRun::produce(const std::function<void(unsigned)>& producer) {
+  active_producers_ = setup_.load.arrivals.producers;
+  for (unsigned number = 0; number < setup_.load.arrivals.producers; ++number) {
     producers_.emplace_back([this, producer, number] {
       pthread_setname_np(pthread_self(), "producer");
-      const std::uint64_t inherited = port_->ledger().completed_by_this_thread();
+      const std::uint64_t inherited = pool_->ledger().completed_by_this_thread();
       producer(number);
-      ran_inline_ += port_->ledger().completed_by_this_thread() - inherited;
+      ran_inline_ += pool_->ledger().completed_by_this_thread() - inherited;
       --active_producers_;
       // Staying keeps this thread's clock readable, and the count of the pool's threads exact.
       stopping_.wait(false);
@@ -43,7 +37,7 @@ void Phase::produce(const std::function<void(unsigned)>& producer) {
   }
 }
 
-Phase::Count Phase::look() {
+PhaseRun::Count PhaseRun::look() {
   const unsigned all_threads = count_threads();
   pool_threads_ = all_threads - std::min<unsigned>(all_threads, other_threads_ + producers_.size());
   if (!stopping()) peak_threads_ = std::max(peak_threads_, pool_threads_);
@@ -56,11 +50,11 @@ Phase::Count Phase::look() {
   return now_count;
 }
 
-bool Phase::stalled() const {
-  return Clock::now() - last_progress_ > stage_.patience + stage_.load.shape.longest_task;
+bool PhaseRun::stalled() const {
+  return Clock::now() - last_progress_ > setup_.patience + setup_.load.shape.longest_task;
 }
 
-std::chrono::nanoseconds Phase::pool_cpu() {
+std::chrono::nanoseconds PhaseRun::pool_cpu() {
   std::chrono::nanoseconds others = thread_cpu_time();
   for (auto& producer : producers_) {
     clockid_t clock{};
@@ -70,16 +64,16 @@ std::chrono::nanoseconds Phase::pool_cpu() {
   return process_cpu_time() - others;
 }
 
-void Phase::stop() {
-  port_->cancel();
+void PhaseRun::stop() {
+  pool_->cancel();
   stopping_ = true;
   stopping_.notify_all();
   for (auto& producer : producers_) producer.join();
   producers_.clear();
 }
 
-void Phase::settle(TrialResult& result) {
-  const auto give_up = Clock::now() + stage_.patience + stage_.load.shape.longest_task;
+void PhaseRun::settle(TrialResult& result) {
+  const auto give_up = Clock::now() + setup_.patience + setup_.load.shape.longest_task;
   const std::uint64_t at_stop = look().completed;
   Count left = look();
   // A pool that is still completing tasks when the time is up is slow. One that is not is stuck.
@@ -88,12 +82,12 @@ void Phase::settle(TrialResult& result) {
     if (left.completed > by_then) break;
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
-  const std::uint64_t discarded = pool_->discarded();
-  result.metrics["rejected"] += static_cast<double>(port_->rejected());
+  const std::uint64_t discarded = executor_->discarded();
+  result.metrics["rejected"] += static_cast<double>(pool_->rejected());
   result.metrics["discarded"] += static_cast<double>(discarded);
   result.metrics["ran_inline"] += static_cast<double>(ran_inline_);
   result.metrics["peak_threads"] = std::max<double>(result.value("peak_threads"), peak_threads_);
-  if (const std::string failure = port_->failure(); !failure.empty()) {
+  if (const std::string failure = pool_->failure(); !failure.empty()) {
     result.mark(Status::wrong, failure);
   }
 
@@ -101,17 +95,17 @@ void Phase::settle(TrialResult& result) {
     result.warnings.emplace_back(
         "The backlog drained too slowly for every task to be checked; raise --timeout.");
     // Both stay in use until the process ends.
+    std::ignore = executor_.release();
     std::ignore = pool_.release();
-    std::ignore = port_.release();
     return;
   }
-  pool_.reset();
+  executor_.reset();
   audit(result, discarded, left.outstanding);
 }
 
-void Phase::audit(TrialResult& result, std::uint64_t discarded, std::int64_t stuck) {
-  const Ledger::Totals totals = port_->ledger().totals();
-  const std::uint64_t shed = port_->rejected() + discarded;
+void PhaseRun::audit(TrialResult& result, std::uint64_t discarded, std::int64_t stuck) {
+  const Ledger::Totals totals = pool_->ledger().totals();
+  const std::uint64_t shed = pool_->rejected() + discarded;
   const auto lost = static_cast<std::int64_t>(totals.issued.count - totals.completed.count - shed);
   if (lost > 0) {
     result.mark(Status::wrong, fmt::format("lost {} of {} tasks", lost, totals.issued.count));

@@ -9,19 +9,19 @@
 
 #include "harness/pools/registry.hpp"
 #include "harness/trial/result.hpp"
-#include "workloads/core/port.hpp"
 #include "workloads/core/registry.hpp"
+#include "workloads/core/tracked_pool.hpp"
 
 namespace poolbench::detail {
 
-struct Stage {
+struct TrialSetup {
   ConfiguredPool& pool;
   ConfiguredWorkload& load;
   /// How long a pool may make no progress, beyond its longest task, before its tasks count as lost.
   std::chrono::nanoseconds patience;
 };
 
-class Phase {
+class PhaseRun {
  public:
   struct Count {
     std::uint64_t completed;   ///< Forks included.
@@ -29,9 +29,9 @@ class Phase {
     std::int64_t outstanding;  ///< Posted, and neither completed nor shed.
   };
 
-  Phase(const Stage& stage, std::size_t timed_arrivals);
+  PhaseRun(const TrialSetup& setup, std::size_t timed_arrivals);
 
-  [[nodiscard]] Port& port() { return *port_; }
+  [[nodiscard]] TrackedPool& pool() { return *pool_; }
   /// May be called from any thread.
   [[nodiscard]] Count count();
 
@@ -57,10 +57,10 @@ class Phase {
  private:
   void audit(TrialResult& result, std::uint64_t discarded, std::int64_t stuck);
 
-  Stage stage_;
+  TrialSetup setup_;
   unsigned other_threads_;
-  std::unique_ptr<Executor> pool_;
-  std::unique_ptr<Port> port_;
+  std::unique_ptr<Executor> executor_;
+  std::unique_ptr<TrackedPool> pool_;
   std::vector<std::thread> producers_;
   std::atomic<bool> stopping_{false};
   std::atomic<unsigned> active_producers_{0};

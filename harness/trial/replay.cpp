@@ -27,7 +27,7 @@ class ReplayWorkload final : public Workload {
 
   void prepare(const Environment& environment) override { step_ = environment.step; }
 
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     return compute(steps_for(at(trace_->cpu, id), step_)) && wait_for(at(trace_->wait, id))
                ? Outcome::finished
                : Outcome::wrong;

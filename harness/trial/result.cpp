@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/usage_error.hpp"
 #include "harness/results/json_text.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

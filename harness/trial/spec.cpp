@@ -8,9 +8,9 @@
 
 #include <poolbench/pool_types.hpp>
 
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 #include "workloads/core/arrivals.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 

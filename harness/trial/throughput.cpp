@@ -13,13 +13,13 @@ struct Reading {
   std::chrono::nanoseconds cpu;
 };
 
-void flood(Phase& phase, const Stage& stage, std::atomic<std::uint64_t>& next_arrival) {
+void flood(PhaseRun& phase, const TrialSetup& setup, std::atomic<std::uint64_t>& next_arrival) {
   constexpr unsigned kBaselineWidth = 64;
-  const std::uint64_t size = stage.load.shape.tasks_per_arrival;
-  Throttle throttle(stage.pool.entry->traits.baseline ? kBaselineWidth : stage.pool.workers, size);
+  const std::uint64_t size = setup.load.shape.tasks_per_arrival;
+  Throttle throttle(setup.pool.entry->traits.baseline ? kBaselineWidth : setup.pool.workers, size);
   const Clock::time_point start = Clock::now();
   while (!phase.stopping()) {
-    const Phase::Count count = phase.count();
+    const PhaseRun::Count count = phase.count();
     // Tasks that queued tasks have yet to post are backlog too.
     const bool fans_out = size > 1 && count.shed == 0;
     const std::int64_t backlog =
@@ -27,14 +27,14 @@ void flood(Phase& phase, const Stage& stage, std::atomic<std::uint64_t>& next_ar
                  : count.outstanding;
     const Throttle::Step step = throttle.next(Clock::now() - start, count.completed, backlog);
     if (step.arrivals > 0) {
-      phase.port().arrive(next_arrival.fetch_add(step.arrivals), step.arrivals);
+      phase.pool().arrive(next_arrival.fetch_add(step.arrivals), step.arrivals);
     } else {
       std::this_thread::sleep_for(step.nap);
     }
   }
 }
 
-void watch_until(Phase& phase, Clock::time_point end) {
+void watch_until(PhaseRun& phase, Clock::time_point end) {
   while (Clock::now() < end && !phase.stalled()) {
     std::this_thread::sleep_until(std::min(end, Clock::now() + std::chrono::milliseconds(20)));
     phase.look();
@@ -43,7 +43,7 @@ void watch_until(Phase& phase, Clock::time_point end) {
 
 // Reads just after a completion. A window between two such readings holds whole tasks, however
 // long they are.
-std::optional<Reading> read_at_edge(Phase& phase) {
+std::optional<Reading> read_at_edge(PhaseRun& phase) {
   constexpr std::chrono::microseconds kPause(100);
   const std::uint64_t before = phase.look().completed;
   for (int retries = 0; !phase.stalled(); phase.look()) {
@@ -61,11 +61,11 @@ std::optional<Reading> read_at_edge(Phase& phase) {
 
 }  // namespace
 
-void measure_throughput(const Stage& stage, std::chrono::nanoseconds duration,
+void measure_throughput(const TrialSetup& setup, std::chrono::nanoseconds duration,
                         TrialResult& result) {
-  Phase phase(stage, 0);
+  PhaseRun phase(setup, 0);
   std::atomic<std::uint64_t> next_arrival{0};
-  phase.produce([&](unsigned /*number*/) { flood(phase, stage, next_arrival); });
+  phase.produce([&](unsigned /*number*/) { flood(phase, setup, next_arrival); });
   watch_until(phase, Clock::now() + duration / 5);
   const std::optional<Reading> first = read_at_edge(phase);
   if (first) watch_until(phase, first->time + duration);

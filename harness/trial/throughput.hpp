@@ -5,6 +5,7 @@
 namespace poolbench::detail {
 
 /// Saturates a fresh pool for a fifth of `duration`, and then measures for `duration`.
-void measure_throughput(const Stage& stage, std::chrono::nanoseconds duration, TrialResult& result);
+void measure_throughput(const TrialSetup& setup, std::chrono::nanoseconds duration,
+                        TrialResult& result);
 
 }  // namespace poolbench::detail

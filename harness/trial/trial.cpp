@@ -6,11 +6,11 @@
 
 #include <fstream>
 
+#include "base/random.hpp"
 #include "harness/trial/latency.hpp"
 #include "harness/trial/replay.hpp"
 #include "harness/trial/throughput.hpp"
 #include "workloads/core/cpu_work.hpp"
-#include "workloads/core/random.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -25,7 +25,7 @@ void prepare_process() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-Offer make_offer(const TrialSpec& spec, const ConfiguredWorkload& load, const Trace* trace) {
+OfferedLoad make_offer(const TrialSpec& spec, const ConfiguredWorkload& load, const Trace* trace) {
   if (trace != nullptr) return {trace->due, replay_length(*trace)};
   ArrivalPattern pattern = load.arrivals;
   if (spec.rate > 0) pattern.rate = spec.rate;
@@ -63,13 +63,13 @@ TrialResult run_trial_here(const TrialSpec& spec, Recording* recording) {
   prepare_process();
   load.body->prepare({spec.seed, spec.step_ns > 0 ? FractionalNs(spec.step_ns) : calibrate_step()});
 
-  const Stage stage{pool, load, spec.timeout / 4};
+  const TrialSetup setup{pool, load, spec.timeout / 4};
   TrialResult result;
   if (spec.phases.throughput && load.shape.throughput_phase) {
-    measure_throughput(stage, spec.duration, result);
+    measure_throughput(setup, spec.duration, result);
   }
   if (spec.phases.latency && load.shape.latency_phase && !is_failure(result.status)) {
-    Recording recorded = measure_latency(stage, make_offer(spec, load, trace.get()), result);
+    Recording recorded = measure_latency(setup, make_offer(spec, load, trace.get()), result);
     if (load.shape.surge) result.timeline = make_timeline(recorded);
     if (recording != nullptr) *recording = std::move(recorded);
   }

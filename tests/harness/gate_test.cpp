@@ -2,9 +2,9 @@
 
 #include <random>
 
+#include "base/usage_error.hpp"
 #include "harness/compare/outputs.hpp"
 #include "harness/compare/paired.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

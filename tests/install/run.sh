@@ -76,7 +76,7 @@ install_and_move() {
 make_repository() {
   [[ ! -d $repository ]] || return 0
   git init -q -b main "$repository"
-  cp -r "$checkout"/{CMakeLists.txt,cmake,harness,pools,scripts,workloads} "$repository"
+  cp -r "$checkout"/{CMakeLists.txt,base,cmake,harness,pools,scripts,workloads} "$repository"
   git -C "$repository" add .
   git -C "$repository" -c user.name=test -c user.email=test@invalid commit -q -m test
 }

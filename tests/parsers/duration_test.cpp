@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 #include "tests/parsers/property.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::test {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/usage_error.hpp"
 #include "tests/trace/support.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::test {
 namespace {

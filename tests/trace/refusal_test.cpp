@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "base/usage_error.hpp"
 #include "harness/trace/csv_reader.hpp"
 #include "tests/trace/support.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::test {
 namespace {
@@ -16,7 +16,7 @@ void expect_refusal(const std::string& text, const std::string& message,
   EXPECT_THAT([&] { load(text, columns, speed); }, refuses_with(message)) << text.substr(0, 200);
 }
 
-TEST(TraceRefusal, ABadCellHasItsLineAndColumn) {
+TEST(TraceRefusal, ABadFieldHasItsLineAndColumn) {
   const std::string start = "Title\r\n\r\nnote,arrival_ms,cpu_us\r\n\"two\r\nlines\",0,1\r\n";
   const std::string place = "line 6, column 3 ('cpu_us'): ";
   expect_refusal(start + "a,1,n/a", place + "'n/a' is not a number");
@@ -24,8 +24,8 @@ TEST(TraceRefusal, ABadCellHasItsLineAndColumn) {
   expect_refusal(start + "a,1,\x1b[2J", place + "'?[2J' is not a number");
   expect_refusal(start + "a,1,-1", place + "'-1' is negative");
   expect_refusal(start + "a,1,1e999", place + "'1e999' is longer than the limit of 24 hours");
-  expect_refusal(start + "a,1,", place + "the cell is empty");
-  expect_refusal(start + "a,1", place + "the cell is empty");
+  expect_refusal(start + "a,1,", place + "the field is empty");
+  expect_refusal(start + "a,1", place + "the field is empty");
   expect_refusal(start + "a,Total,1", "line 6, column 2 ('arrival_ms'): 'Total' is neither");
   expect_refusal(start + "a,1,2,5", "line 6, column 4: '5' is beyond the header's last column");
   expect_refusal(start + "a,\"1,2\nb,2,3\n", "line 6, column 2: a quote");

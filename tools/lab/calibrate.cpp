@@ -6,18 +6,18 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/clocks.hpp"
+#include "base/files.hpp"
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
 #include "harness/compare/executables.hpp"
-#include "harness/results/files.hpp"
 #include "harness/results/journal.hpp"
 #include "harness/results/machine.hpp"
 #include "harness/results/text_table.hpp"
 #include "harness/statistics/quantiles.hpp"
-#include "workloads/core/clocks.hpp"
 #include "workloads/core/cpu_work.hpp"
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -5,9 +5,9 @@
 #include <poolbench/register.hpp>
 #include <poolbench/stealing_pool.hpp>
 
-#include "workloads/core/clocks.hpp"
+#include "base/clocks.hpp"
+#include "base/random.hpp"
 #include "workloads/core/cpu_work.hpp"
-#include "workloads/core/random.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -5,11 +5,11 @@
 #include <numeric>
 #include <queue>
 
+#include "base/quantities.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/results/text_table.hpp"
 #include "harness/statistics/quantiles.hpp"
 #include "harness/trial/trial.hpp"
-#include "workloads/core/quantities.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -13,8 +13,8 @@ class CountingWorkload final : public ForkJoinWorkload {
 
   void prepare(const Environment& /*environment*/) override { answer_ = problem_.solve(serial_); }
 
-  Outcome run(Port& port, std::uint64_t /*id*/) override {
-    return port.solve(problem_, serial_.tasks) == answer_ ? Outcome::finished : Outcome::wrong;
+  Outcome run(TrackedPool& pool, std::uint64_t /*id*/) override {
+    return pool.solve(problem_, serial_.tasks) == answer_ ? Outcome::finished : Outcome::wrong;
   }
 
  private:

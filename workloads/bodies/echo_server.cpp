@@ -12,7 +12,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 
-#include "workloads/core/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace poolbench::detail {
 namespace {

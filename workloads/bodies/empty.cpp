@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "workloads/core/port.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "base/usage_error.hpp"
+#include "workloads/core/tracked_pool.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -19,11 +19,11 @@ class EmptyWorkload final : public Workload {
     return {.default_rate = 10'000, .has_ideal = false};
   }
 
-  void arrive(Port& port, std::uint64_t first, std::uint64_t count) override {
-    port.post(first, count, capture_bytes_);
+  void arrive(TrackedPool& pool, std::uint64_t first, std::uint64_t count) override {
+    pool.post(first, count, capture_bytes_);
   }
 
-  Outcome run(Port& /*port*/, std::uint64_t /*id*/) override { return Outcome::finished; }
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t /*id*/) override { return Outcome::finished; }
 
  private:
   std::size_t capture_bytes_;

@@ -6,9 +6,9 @@
 
 #include <poolbench/detail/workload.hpp>
 
-#include "workloads/core/descriptor.hpp"
-#include "workloads/core/random.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "base/descriptor.hpp"
+#include "base/random.hpp"
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -41,7 +41,7 @@ class FileWorkload final : public Workload {
     or_throw(fsync(file_.get()), "fsync");
   }
 
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     const std::size_t block = draw(seed_, id) % kBlocks;
     const auto offset = static_cast<off_t>(block * block_bytes_);
     std::string bytes(block_bytes_, '\0');

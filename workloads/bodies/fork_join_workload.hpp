@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workloads/core/port.hpp"
+#include "workloads/core/tracked_pool.hpp"
 
 namespace poolbench::detail {
 
@@ -14,9 +14,9 @@ class ForkJoinWorkload : public Workload {
             .needs_fork_join = true};
   }
 
-  void arrive(Port& port, std::uint64_t first, std::uint64_t count) override {
+  void arrive(TrackedPool& pool, std::uint64_t first, std::uint64_t count) override {
     for (std::uint64_t id = first; id < first + count; ++id) {
-      if (const auto root = port.submit(id)) root->wait();
+      if (const auto root = pool.submit(id)) root->wait();
     }
   }
 };

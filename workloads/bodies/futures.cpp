@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "workloads/core/port.hpp"
+#include "workloads/core/tracked_pool.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -12,30 +12,30 @@ class FuturesWorkload final : public Workload {
 
   [[nodiscard]] Shape shape() const override { return {.default_rate = 5000, .has_ideal = false}; }
 
-  void arrive(Port& port, std::uint64_t first, std::uint64_t count) override {
+  void arrive(TrackedPool& pool, std::uint64_t first, std::uint64_t count) override {
     std::vector<std::optional<std::future<std::uint64_t>>> futures;
     for (const std::uint64_t end = first + count; first < end; futures.clear()) {
       while (futures.size() < std::min(batch_, end - first)) {
-        futures.push_back(port.submit(first + futures.size()));
+        futures.push_back(pool.submit(first + futures.size()));
       }
       for (auto& future : futures) {
-        if (future) collect(port, *future, first);
+        if (future) collect(pool, *future, first);
         ++first;
       }
     }
   }
 
   // The latency ends when the producer has the value.
-  Outcome run(Port& /*port*/, std::uint64_t /*id*/) override { return Outcome::unfinished; }
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t /*id*/) override { return Outcome::unfinished; }
 
  private:
-  static void collect(Port& port, std::future<std::uint64_t>& future, std::uint64_t id) {
+  static void collect(TrackedPool& pool, std::future<std::uint64_t>& future, std::uint64_t id) {
     try {
-      if (future.get() != id) port.fail("a future held another task's value");
+      if (future.get() != id) pool.fail("a future held another task's value");
     } catch (const std::future_error&) {
       return;  // The task was dropped; the ledger tells whether the pool said so.
     }
-    port.finish(id);
+    pool.finish(id);
   }
 
   std::uint64_t batch_;

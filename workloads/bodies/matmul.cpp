@@ -2,9 +2,9 @@
 #include <numeric>
 #include <vector>
 
+#include "base/random.hpp"
+#include "base/usage_error.hpp"
 #include "workloads/bodies/fork_join_workload.hpp"
-#include "workloads/core/random.hpp"
-#include "workloads/core/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -37,12 +37,12 @@ class MatmulWorkload final : public ForkJoinWorkload {
     }
   }
 
-  Outcome run(Port& port, std::uint64_t /*id*/) override {
+  Outcome run(TrackedPool& pool, std::uint64_t /*id*/) override {
     std::vector<float> product(size_ * size_);
     const std::uint64_t across = size_ / block_;
     const std::uint64_t blocks = across * across * across;
     const Matmul problem{a_.data(), b_.data(), product.data(), size_, size_, block_};
-    return port.solve(problem, blocks) == blocks && row_sums(product) == expected_sums_
+    return pool.solve(problem, blocks) == blocks && row_sums(product) == expected_sums_
                ? Outcome::finished
                : Outcome::wrong;
   }

@@ -4,7 +4,7 @@
 
 #include <poolbench/detail/workload.hpp>
 
-#include "workloads/core/usage_error.hpp"
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -29,7 +29,7 @@ class MemoryWorkload final : public Workload {
   }
 
   // Slices are taken in rotation, so each has left the caches before its next turn.
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     const std::uint64_t first = id % (total_words_ / slice_words_) * slice_words_;
     const std::uint64_t* slice = words_.data() + first;
     const std::uint64_t sum = std::accumulate(slice, slice + slice_words_, std::uint64_t{0});

@@ -26,7 +26,7 @@ class MixedWorkload final : public Workload {
 
   void prepare(const Environment& environment) override { environment_ = environment; }
 
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     const bool is_long = draw_fraction(~environment_.seed, id) < long_share_;
     const double factor = spread_.factor(environment_.seed, id) * (is_long ? long_factor_ : 1);
     return compute(steps_for(work_ * factor, environment_.step)) && wait_for(wait_ * factor)

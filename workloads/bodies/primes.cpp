@@ -42,7 +42,7 @@ class PrimesWorkload final : public Workload {
 
   void prepare(const Environment& /*environment*/) override { expected_ = primes_by_sieve(limit_); }
 
-  Outcome run(Port& /*port*/, std::uint64_t /*id*/) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t /*id*/) override {
     return primes_by_division(limit_) == expected_ ? Outcome::finished : Outcome::wrong;
   }
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "workloads/core/cpu_work.hpp"
-#include "workloads/core/port.hpp"
 #include "workloads/core/spread.hpp"
+#include "workloads/core/tracked_pool.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -28,16 +28,16 @@ class PriorityWorkload final : public Workload {
     steps_ = steps_for(work_, environment.step);
   }
 
-  void arrive(Port& port, std::uint64_t first, std::uint64_t count) override {
+  void arrive(TrackedPool& pool, std::uint64_t first, std::uint64_t count) override {
     for (std::uint64_t arrival = first; arrival < first + count; ++arrival) {
       for (std::uint64_t place = 1; place <= backlog_; ++place) {
-        port.post(task_id(arrival, place), 1);
+        pool.post(task_id(arrival, place), 1);
       }
-      port.post_urgent(arrival);
+      pool.post_urgent(arrival);
     }
   }
 
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     if (!compute(steps_)) return Outcome::wrong;
     return place_of(id) == 0 ? Outcome::finished : Outcome::unfinished;
   }

@@ -21,7 +21,7 @@ class SleepWorkload : public Workload {
 
   void prepare(const Environment& environment) override { seed_ = environment.seed; }
 
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     return wait_for(wait_ * spread_.factor(seed_, id)) ? Outcome::finished : Outcome::wrong;
   }
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "workloads/core/clocks.hpp"
+#include "base/clocks.hpp"
 #include "workloads/core/cpu_work.hpp"
 #include "workloads/core/spread.hpp"
 
@@ -25,7 +25,7 @@ class SpinWorkload final : public Workload {
     mean_steps_ = static_cast<double>(steps_for(work_, environment.step));
   }
 
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     const auto steps = static_cast<std::int64_t>(mean_steps_ * spread_.factor(seed_, id));
     return compute(steps) ? Outcome::finished : Outcome::wrong;
   }

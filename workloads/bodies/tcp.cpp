@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "base/descriptor.hpp"
 #include "workloads/bodies/echo_server.hpp"
 #include "workloads/bodies/waiting.hpp"
-#include "workloads/core/descriptor.hpp"
 #include "workloads/core/spread.hpp"
 
 namespace poolbench::detail {
@@ -27,7 +27,7 @@ class TcpWorkload final : public Workload {
     address_.sin_port = htons(server_.emplace(bytes_, delay_).port());
   }
 
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     std::string request = std::to_string(id);
     request.resize(bytes_, '.');
     std::string reply(bytes_, '\0');

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "workloads/core/port.hpp"
+#include "workloads/core/tracked_pool.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -18,11 +18,11 @@ class TreeWorkload final : public Workload {
             .has_ideal = false};
   }
 
-  Outcome run(Port& port, std::uint64_t id) override {
+  Outcome run(TrackedPool& pool, std::uint64_t id) override {
     const std::uint64_t place = place_of(id);
     if (place >= first_leaf_) return Outcome::finished;
-    port.spawn(task_id(arrival_of(id), 2 * place + 1));
-    port.spawn(task_id(arrival_of(id), 2 * place + 2));
+    pool.spawn(task_id(arrival_of(id), 2 * place + 1));
+    pool.spawn(task_id(arrival_of(id), 2 * place + 2));
     return Outcome::unfinished;
   }
 

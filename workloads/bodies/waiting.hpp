@@ -6,7 +6,7 @@
 
 #include <poolbench/detail/workload.hpp>
 
-#include "workloads/core/clocks.hpp"
+#include "base/clocks.hpp"
 
 namespace poolbench::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "workloads/core/random.hpp"
+#include "base/random.hpp"
 
 namespace poolbench::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "workloads/core/clocks.hpp"
+#include "base/clocks.hpp"
 
 namespace poolbench::detail {
 

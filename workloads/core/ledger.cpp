@@ -7,48 +7,48 @@
 namespace poolbench::detail {
 namespace {
 
-struct Seats {
+struct Slots {
   std::mutex mutex;
   std::vector<int> vacant;
   std::atomic<int> used{0};
 };
 
 // Never destroyed: a pool's threads may outlive main.
-Seats& seats() {
-  static auto* const instance = new Seats;
+Slots& slots() {
+  static auto* const instance = new Slots;
   return *instance;
 }
 
-struct SeatHolder {
-  int seat;
+struct SlotHolder {
+  int slot;
 
-  ~SeatHolder() {
-    const std::lock_guard lock(seats().mutex);
-    seats().vacant.push_back(seat);
+  ~SlotHolder() {
+    const std::lock_guard lock(slots().mutex);
+    slots().vacant.push_back(slot);
   }
 };
 
 }  // namespace
 
-int Ledger::take_seat() {
-  const std::lock_guard lock(seats().mutex);
-  if (seats().vacant.empty()) {
-    if (seats().used == kMostThreads) {
+int Ledger::take_slot() {
+  const std::lock_guard lock(slots().mutex);
+  if (slots().vacant.empty()) {
+    if (slots().used == kMostThreads) {
       std::fprintf(stderr, "more than %d threads ran tasks at once\n", kMostThreads);
       std::abort();
     }
-    seats().vacant.push_back(seats().used++);
+    slots().vacant.push_back(slots().used++);
   }
-  thread_local const SeatHolder holder{seats().vacant.back()};
-  seats().vacant.pop_back();
-  return holder.seat;
+  thread_local const SlotHolder holder{slots().vacant.back()};
+  slots().vacant.pop_back();
+  return holder.slot;
 }
 
 Ledger::Totals Ledger::totals() const {
   const auto sum = [this](SharedMark Tally::* which) {
     Mark total;
-    for (int seat = 0; seat < seats().used; ++seat) {
-      const Mark part = (tallies_[seat].*which).read();
+    for (int slot = 0; slot < slots().used; ++slot) {
+      const Mark part = (tallies_[slot].*which).read();
       total.count += part.count;
       total.sum += part.sum;
     }

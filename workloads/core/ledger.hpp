@@ -59,16 +59,16 @@ class Ledger {
   static constexpr int kMostThreads = 8192;
 
   /// An index for this thread: one that an ended thread left, or a new one.
-  [[gnu::cold]] static int take_seat();
+  [[gnu::cold]] static int take_slot();
 
   Tally& mine() {
-    if (seat_ < 0) [[unlikely]] {
-      seat_ = take_seat();
+    if (slot_ < 0) [[unlikely]] {
+      slot_ = take_slot();
     }
-    return tallies_[seat_];
+    return tallies_[slot_];
   }
 
-  static inline constinit thread_local int seat_ = -1;
+  static inline constinit thread_local int slot_ = -1;
   std::vector<Tally> tallies_ = std::vector<Tally>(kMostThreads);
 };
 

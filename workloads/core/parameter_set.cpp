@@ -6,8 +6,8 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 

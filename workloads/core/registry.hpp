@@ -5,8 +5,8 @@
 
 #include <poolbench/detail/workload.hpp>
 
+#include "base/catalogue.hpp"
 #include "workloads/core/arrivals.hpp"
-#include "workloads/core/catalogue.hpp"
 #include "workloads/core/parameter_set.hpp"
 
 namespace poolbench::detail {

@@ -6,7 +6,7 @@
 
 #include <poolbench/parameters.hpp>
 
-#include "workloads/core/random.hpp"
+#include "base/random.hpp"
 
 namespace poolbench::detail {
 

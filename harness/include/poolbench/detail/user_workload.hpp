@@ -21,7 +21,7 @@ class UserWorkload final : public Workload {
     if constexpr (requires { body_.prepare(); }) body_.prepare();
   }
 
-  Outcome run(Port& /*port*/, std::uint64_t id) override {
+  Outcome run(TrackedPool& /*pool*/, std::uint64_t id) override {
     return body_(id) ? Outcome::finished : Outcome::wrong;
   }
 

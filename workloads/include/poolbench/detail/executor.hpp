@@ -11,11 +11,11 @@
 
 namespace poolbench::detail {
 
-class Port;
+class TrackedPool;
 
 /// The callable that every pool is given.
 struct Job {
-  Port* port;
+  TrackedPool* pool;
   std::uint64_t id;
 
   void operator()() const noexcept;

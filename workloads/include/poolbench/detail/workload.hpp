@@ -10,7 +10,7 @@
 
 namespace poolbench::detail {
 
-class Port;
+class TrackedPool;
 
 using FractionalNs = std::chrono::duration<double, std::nano>;
 
@@ -69,9 +69,9 @@ class Workload {
   /// Builds what the tasks need, before the trial starts any thread.
   virtual void prepare(const Environment& /*environment*/) {}
   /// Hands `count` arrivals to the pool, on a producer. By default each is one task.
-  virtual void arrive(Port& port, std::uint64_t first, std::uint64_t count);
+  virtual void arrive(TrackedPool& pool, std::uint64_t first, std::uint64_t count);
   /// The body of a task. Called from many threads at once.
-  virtual Outcome run(Port& port, std::uint64_t id) = 0;
+  virtual Outcome run(TrackedPool& pool, std::uint64_t id) = 0;
 };
 
 /// Decides the default thread counts.

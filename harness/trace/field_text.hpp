@@ -1,4 +1,4 @@
-// Small steps for taking a cell apart. Each `take` removes what it matches from the front.
+// Small steps for taking a field apart. Each `take` removes what it matches from the front.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +9,8 @@
 
 namespace poolbench::detail {
 
-/// What is wrong with a cell, worded to follow its text. The catcher knows its line and column.
-class BadCell : public std::runtime_error {
+/// What is wrong with a field, worded to follow its text. The catcher knows its line and column.
+class BadField : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

@@ -1,4 +1,4 @@
-#include "harness/process/child.hpp"
+#include "base/child.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -15,8 +15,8 @@
 #include <fstream>
 #include <optional>
 
-#include "workloads/core/clocks.hpp"
-#include "workloads/core/descriptor.hpp"
+#include "base/clocks.hpp"
+#include "base/descriptor.hpp"
 
 namespace poolbench::detail {
 namespace {

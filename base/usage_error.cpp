@@ -1,4 +1,4 @@
-#include "workloads/core/usage_error.hpp"
+#include "base/usage_error.hpp"
 
 #include <fmt/format.h>
 

@@ -14,17 +14,17 @@ namespace poolbench::detail {
 
 inline constexpr std::chrono::hours kLongestServiceTime{24};
 
-/// Turns the cells of one file into times, and learns how it writes numbers and dates.
-class CellReader {
+/// Turns the fields of one file into times, and learns how it writes numbers and dates.
+class FieldReader {
  public:
-  CellReader(std::string file, TraceLayout layout);
+  FieldReader(std::string file, TraceLayout layout);
 
   /// The time in `role`'s column. Throws UsageError, naming the line and the column.
   std::chrono::nanoseconds read(std::span<const std::string> row, std::size_t line,
                                 std::size_t role);
 
   /// After the last row: whether times already returned were misread, so that the rows have to be
-  /// read once more. Throws UsageError if the file has left a cell ambiguous.
+  /// read once more. Throws UsageError if the file has left a field ambiguous.
   [[nodiscard]] bool must_read_again() const;
 
  private:

@@ -1,4 +1,4 @@
-#include "workloads/core/port.hpp"
+#include "workloads/core/tracked_pool.hpp"
 
 #include <poolbench/pool_types.hpp>
 
@@ -14,11 +14,11 @@ Mark mark_of(std::uint64_t first, std::uint64_t count) {
 
 }  // namespace
 
-void Workload::arrive(Port& port, std::uint64_t first, std::uint64_t count) {
-  port.post(first, count);
+void Workload::arrive(TrackedPool& pool, std::uint64_t first, std::uint64_t count) {
+  pool.post(first, count);
 }
 
-[[gnu::noinline]] Outcome Port::run_timed(std::uint64_t id) {
+[[gnu::noinline]] Outcome TrackedPool::run_timed(std::uint64_t id) {
   const bool timed = arrival_of(id) < stamps_.size();
   if (timed && place_of(id) == 0) {
     stamps_[id].started.store(Clock::now(), std::memory_order_relaxed);
@@ -28,7 +28,7 @@ void Workload::arrive(Port& port, std::uint64_t first, std::uint64_t count) {
   return outcome;
 }
 
-[[gnu::noinline, gnu::cold]] void Port::fail_task(const char* cause) {
+[[gnu::noinline, gnu::cold]] void TrackedPool::fail_task(const char* cause) {
   fail(std::string("a task failed: ") + cause);
 }
 
@@ -37,11 +37,11 @@ void Job::operator()() const noexcept {
   // Copied, because a pool may reuse this job's storage for a task that the body posts.
   const auto [target, task] = *this;
   try {
-    const Port::Mode mode = target->mode_.load(std::memory_order_relaxed);
+    const TrackedPool::Mode mode = target->mode_.load(std::memory_order_relaxed);
     Outcome outcome = Outcome::finished;
-    if (mode == Port::Mode::untimed) [[likely]] {
+    if (mode == TrackedPool::Mode::untimed) [[likely]] {
       outcome = target->workload_.run(*target, task);
-    } else if (mode == Port::Mode::timed) {
+    } else if (mode == TrackedPool::Mode::timed) {
       outcome = target->run_timed(task);
     }
     if (outcome == Outcome::wrong) target->fail_task("it computed a wrong answer");
@@ -51,15 +51,15 @@ void Job::operator()() const noexcept {
   target->ledger_.complete(mark_of(task));
 }
 
-void Port::post(std::uint64_t first, std::uint64_t count, std::size_t capture_bytes) {
+void TrackedPool::post(std::uint64_t first, std::uint64_t count, std::size_t capture_bytes) {
   ledger_.issue(mark_of(first, count));
-  if (const std::uint64_t refused = pool_.post({this, first}, count, capture_bytes)) {
+  if (const std::uint64_t refused = executor_.post({this, first}, count, capture_bytes)) {
     rejected_ += refused;
   }
 }
 
 template <class Send>
-void Port::send_one(std::uint64_t id, Send send) {
+void TrackedPool::send_one(std::uint64_t id, Send send) {
   ledger_.issue(mark_of(id));
   try {
     send(Job{this, id});
@@ -68,27 +68,27 @@ void Port::send_one(std::uint64_t id, Send send) {
   }
 }
 
-void Port::spawn(std::uint64_t id) {
-  send_one(id, [this](Job job) { pool_.spawn(job); });
+void TrackedPool::spawn(std::uint64_t id) {
+  send_one(id, [this](Job job) { executor_.spawn(job); });
 }
 
-void Port::post_urgent(std::uint64_t id) {
-  send_one(id, [this](Job job) { pool_.post_urgent(job); });
+void TrackedPool::post_urgent(std::uint64_t id) {
+  send_one(id, [this](Job job) { executor_.post_urgent(job); });
 }
 
-std::optional<std::future<std::uint64_t>> Port::submit(std::uint64_t id) {
+std::optional<std::future<std::uint64_t>> TrackedPool::submit(std::uint64_t id) {
   std::optional<std::future<std::uint64_t>> future;
-  send_one(id, [&](Job job) { future = pool_.submit(job); });
+  send_one(id, [&](Job job) { future = executor_.submit(job); });
   return future;
 }
 
-std::uint64_t Port::solve(const ForkJoinProblem& problem, std::uint64_t forks) {
-  const std::uint64_t answer = pool_.solve(problem);
+std::uint64_t TrackedPool::solve(const ForkJoinProblem& problem, std::uint64_t forks) {
+  const std::uint64_t answer = executor_.solve(problem);
   ledger_.credit(forks);
   return answer;
 }
 
-void Port::finish(std::uint64_t arrival) {
+void TrackedPool::finish(std::uint64_t arrival) {
   if (arrival >= stamps_.size()) return;
   const Clock::time_point now = Clock::now();
   auto& finished = stamps_[arrival].finished;
@@ -97,12 +97,12 @@ void Port::finish(std::uint64_t arrival) {
   }
 }
 
-void Port::fail(const std::string& reason) {
+void TrackedPool::fail(const std::string& reason) {
   const std::lock_guard lock(failure_mutex_);
   if (failure_.empty()) failure_ = reason;
 }
 
-std::string Port::failure() {
+std::string TrackedPool::failure() {
   const std::lock_guard lock(failure_mutex_);
   return failure_;
 }

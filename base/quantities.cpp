@@ -1,4 +1,4 @@
-#include "workloads/core/quantities.hpp"
+#include "base/quantities.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include <span>
 #include <string_view>
 
-#include "workloads/core/usage_error.hpp"
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {

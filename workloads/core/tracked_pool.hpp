@@ -9,7 +9,7 @@
 #include <poolbench/detail/executor.hpp>
 #include <poolbench/detail/workload.hpp>
 
-#include "workloads/core/clocks.hpp"
+#include "base/clocks.hpp"
 #include "workloads/core/ledger.hpp"
 
 namespace poolbench::detail {
@@ -21,11 +21,11 @@ struct Stamps {
 };
 
 /// Joins a workload to a pool for one phase, and accounts for every task between them.
-class Port {
+class TrackedPool {
  public:
   /// The first `timed_arrivals` arrivals get timestamps.
-  Port(Executor& pool, Workload& workload, std::size_t timed_arrivals)
-      : pool_(pool),
+  TrackedPool(Executor& executor, Workload& workload, std::size_t timed_arrivals)
+      : executor_(executor),
         workload_(workload),
         stamps_(timed_arrivals),
         mode_(timed_arrivals > 0 ? Mode::timed : Mode::untimed) {}
@@ -63,7 +63,7 @@ class Port {
   Outcome run_timed(std::uint64_t id);
   void fail_task(const char* cause);
 
-  Executor& pool_;
+  Executor& executor_;
   Workload& workload_;
   std::vector<Stamps> stamps_;
   Ledger ledger_;

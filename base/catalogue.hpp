@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "workloads/core/quantities.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "base/quantities.hpp"
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 

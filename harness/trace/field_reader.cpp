@@ -1,21 +1,21 @@
-#include "harness/trace/cell_reader.hpp"
+#include "harness/trace/field_reader.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
-#include "harness/trace/cell_text.hpp"
-#include "workloads/core/usage_error.hpp"
+#include "base/usage_error.hpp"
+#include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
 
-CellReader::CellReader(std::string file, TraceLayout layout)
+FieldReader::FieldReader(std::string file, TraceLayout layout)
     : file_(std::move(file)), layout_(std::move(layout)) {
   if (layout_.separator == ';' && layout_.header.size() > 1) decimal_marks_ = {',', '.'};
 }
 
-std::chrono::nanoseconds CellReader::read(std::span<const std::string> row, std::size_t line,
-                                          std::size_t role) {
+std::chrono::nanoseconds FieldReader::read(std::span<const std::string> row, std::size_t line,
+                                           std::size_t role) {
   line_ = line;
   role_ = role;
   const std::size_t index = layout_.columns[role]->index;
@@ -24,19 +24,19 @@ std::chrono::nanoseconds CellReader::read(std::span<const std::string> row, std:
   try {
     const WideNs time = role == kArrivalRole ? read_arrival(text) : read_service_time(text);
     return std::chrono::nanoseconds(std::llrint(time));
-  } catch (const BadCell& fault) {
+  } catch (const BadField& fault) {
     throw UsageError(about(text, fault.what()));
   }
 }
 
-bool CellReader::must_read_again() const {
+bool FieldReader::must_read_again() const {
   if (!decimal_mark_.known() && !doubtful_number_.empty()) throw UsageError(doubtful_number_);
   if (!day_order_.known() && !doubtful_date_.empty()) throw UsageError(doubtful_date_);
   return (decimal_mark_.is_second() && guessed_a_number_) ||
          (day_order_.is_second() && first_date_shift_);
 }
 
-WideNs CellReader::read_arrival(const std::string& text) {
+WideNs FieldReader::read_arrival(const std::string& text) {
   WideNs time = 0;
   const bool has_clock = text.find(':') != std::string::npos;
   if (const auto amount = has_clock ? std::nullopt : read_number(text)) {
@@ -46,32 +46,32 @@ WideNs CellReader::read_arrival(const std::string& text) {
     // As in 1.70016E+12, which is what a spreadsheet makes of milliseconds since 1970.
     constexpr WideNs kLateEpochNs = 1e17L;
     if (time > kLateEpochNs && amount->step > 1 && amount->step * unit > 1e12L) {
-      throw BadCell("has lost its last digits; export the column with all of them");
+      throw BadField("has lost its last digits; export the column with all of them");
     }
   } else if (const auto date = dates_.read(text)) {
     expect_form(date->has_zone ? ArrivalForm::date_with_zone : ArrivalForm::date);
     time = choose_date(text, *date);
   } else {
-    throw BadCell("is neither a number nor a date such as 2024-01-31 18:17:03.25+01:00");
+    throw BadField("is neither a number nor a date such as 2024-01-31 18:17:03.25+01:00");
   }
   constexpr WideNs kFarthestNs = 9e18L;
-  if (std::abs(time) > kFarthestNs) throw BadCell("is centuries away; is its unit right?");
+  if (std::abs(time) > kFarthestNs) throw BadField("is centuries away; is its unit right?");
   return time;
 }
 
-WideNs CellReader::read_service_time(const std::string& text) {
+WideNs FieldReader::read_service_time(const std::string& text) {
   const auto amount = read_number(text);
-  if (!amount) throw BadCell("is not a number");
-  if (amount->number < 0) throw BadCell("is negative");
+  if (!amount) throw BadField("is not a number");
+  if (amount->number < 0) throw BadField("is negative");
   const WideNs time = amount->number * unit_of(*amount);
   if (time > std::chrono::nanoseconds(kLongestServiceTime).count()) {
-    throw BadCell(fmt::format("is longer than the limit of {} hours; is its unit right?",
-                              kLongestServiceTime.count()));
+    throw BadField(fmt::format("is longer than the limit of {} hours; is its unit right?",
+                               kLongestServiceTime.count()));
   }
   return time;
 }
 
-std::optional<Amount> CellReader::read_number(const std::string& text) {
+std::optional<Amount> FieldReader::read_number(const std::string& text) {
   const auto is_mark = [](char letter) { return letter == '.' || letter == ','; };
   if (std::ranges::none_of(text, is_mark)) return read_amount(text, '.');
   if (decimal_mark_.known()) {
@@ -81,7 +81,7 @@ std::optional<Amount> CellReader::read_number(const std::string& text) {
                                   read_amount(text, decimal_marks_[1])};
   if (!readings[0] && !readings[1]) return std::nullopt;
   const auto amount = decimal_mark_.choose(readings);
-  if (!amount) throw BadCell("does not have the same decimal mark as the numbers before it");
+  if (!amount) throw BadField("does not have the same decimal mark as the numbers before it");
   if (!decimal_mark_.known()) {
     guessed_a_number_ = true;
     // The usual decimal mark is taken for one, but the other is not taken to set off thousands.
@@ -96,19 +96,19 @@ std::optional<Amount> CellReader::read_number(const std::string& text) {
   return amount;
 }
 
-WideNs CellReader::unit_of(const Amount& amount) const {
+WideNs FieldReader::unit_of(const Amount& amount) const {
   if (amount.unit) return *amount.unit;
   const Column& column = *layout_.columns[role_];
   if (column.unit) return *column.unit;
-  throw BadCell(fmt::format(
+  throw BadField(fmt::format(
       "has no unit; end the column's name with one, as in {0}_ms, or give it with --columns "
       "{0}=NAME:ms (ns, us, ms or s)",
       kRoles[role_]));
 }
 
-WideNs CellReader::choose_date(const std::string& text, const DateAndTime& date) {
+WideNs FieldReader::choose_date(const std::string& text, const DateAndTime& date) {
   const auto time = day_order_.choose(date.since_epoch);
-  if (!time) throw BadCell("does not have day and month in the same order as the dates before it");
+  if (!time) throw BadField("does not have day and month in the same order as the dates before it");
   if (!day_order_.known() && doubtful_date_.empty()) {
     // Only gaps matter, so there is no doubt while both orders move every date equally.
     const WideNs shift = *date.since_epoch[1] - *date.since_epoch[0];
@@ -121,19 +121,19 @@ WideNs CellReader::choose_date(const std::string& text, const DateAndTime& date)
   return *time;
 }
 
-void CellReader::expect_form(ArrivalForm form) {
+void FieldReader::expect_form(ArrivalForm form) {
   if (form_ == ArrivalForm::unknown) form_ = form;
   if (form_ == form) return;
   constexpr std::array kForms{"", "a number", "a date without a zone", "a date with a zone"};
-  throw BadCell(fmt::format("is {}, but the first arrival is {}",
-                            kForms.at(static_cast<std::size_t>(form)),
-                            kForms.at(static_cast<std::size_t>(form_))));
+  throw BadField(fmt::format("is {}, but the first arrival is {}",
+                             kForms.at(static_cast<std::size_t>(form)),
+                             kForms.at(static_cast<std::size_t>(form_))));
 }
 
-std::string CellReader::about(const std::string& text, const std::string& fault) const {
+std::string FieldReader::about(const std::string& text, const std::string& fault) const {
   const std::size_t index = layout_.columns[role_]->index;
   return fmt::format("{}, line {}, column {} ({}): {} {}", file_, line_, index + 1,
-                     in_quotes(layout_.header[index]), text.empty() ? "the cell" : in_quotes(text),
+                     in_quotes(layout_.header[index]), text.empty() ? "the field" : in_quotes(text),
                      fault);
 }
 

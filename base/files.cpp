@@ -1,8 +1,8 @@
-#include "harness/results/files.hpp"
+#include "base/files.hpp"
 
 #include <fcntl.h>
 
-#include "workloads/core/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace poolbench::detail {
 

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(poolbench_base STATIC ${sources})
+set_target_properties(poolbench_base PROPERTIES EXPORT_NAME base UNITY_BUILD_BATCH_SIZE 0)
+target_compile_features(poolbench_base PRIVATE cxx_std_20)
+target_include_directories(poolbench_base PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(poolbench_base PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)
+poolbench_warnings(poolbench_base)
