@@ -20,7 +20,7 @@
 #include <poolbench/detail/check_subject.hpp>
 
 #include "base/threads.hpp"
-#include "harness/check/finding.hpp"
+#include "harness/model/check_report.hpp"
 
 namespace poolbench::detail::check {
 

@@ -15,6 +15,7 @@
 #include "base/usage_error.hpp"
 #include "harness/check/scenario.hpp"
 #include "harness/pools/registry.hpp"
+#include "harness/store/check_wire.hpp"
 
 namespace poolbench::detail::check {
 namespace {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "harness/check/probe.hpp"
-#include "harness/check/report.hpp"
 
 namespace poolbench::detail::check {
 

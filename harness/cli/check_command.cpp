@@ -8,6 +8,7 @@
 #include "base/quantities.hpp"
 #include "harness/check/runner.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/output/check_output.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/pools/registry.hpp"
-#include "harness/results/json_text.hpp"
+#include "harness/store/json.hpp"
 #include "harness/trial/spec.hpp"
 #include "workloads/core/registry.hpp"
 

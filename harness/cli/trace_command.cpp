@@ -5,7 +5,7 @@
 
 #include "base/quantities.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/results/json_text.hpp"
+#include "harness/store/json.hpp"
 #include "harness/trace/field_text.hpp"
 #include "harness/trace/layout.hpp"
 #include "harness/trace/summary.hpp"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/results/json_text.hpp"
 #include "harness/statistics/intervals.hpp"
+#include "harness/store/json.hpp"
 #include "harness/sweep/plan.hpp"
 #include "harness/trial/result.hpp"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/descriptor.hpp"
-#include "harness/results/json_text.hpp"
+#include "harness/store/json.hpp"
 
 namespace poolbench::detail {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/results/json_text.hpp"
+#include "harness/store/json.hpp"
 #include "harness/trial/spec.hpp"
 
 namespace poolbench::detail {

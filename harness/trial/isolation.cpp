@@ -4,7 +4,7 @@
 
 #include "base/child.hpp"
 #include "base/usage_error.hpp"
-#include "harness/results/json_text.hpp"
+#include "harness/store/json.hpp"
 #include "harness/trial/trial.hpp"
 
 namespace poolbench::detail {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/usage_error.hpp"
-#include "harness/results/json_text.hpp"
+#include "harness/store/json.hpp"
 
 namespace poolbench::detail {
 namespace {

@@ -12,4 +12,9 @@ inline std::string json_text(const Json& value, int indent = -1) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+namespace check {
+struct Finding;
+void to_json(Json& json, const Finding& finding);
+}  // namespace check
+
 }  // namespace poolbench::detail

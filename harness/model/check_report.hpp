@@ -1,10 +1,13 @@
+// What `poolbench check` finds.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace poolbench::detail::check {
 
@@ -31,6 +34,30 @@ struct Finding {
   [[nodiscard]] bool faulty() const {
     return status != Status::pass && status != Status::not_applicable;
   }
+};
+
+struct ScenarioReport {
+  std::string name;
+  Finding finding;
+  std::string repeat;  ///< The command that runs just this again.
+  std::string output;  ///< The end of what its process printed.
+};
+
+struct PoolReport {
+  std::string name;
+  std::vector<ScenarioReport> scenarios;
+
+  [[nodiscard]] bool passed() const {
+    return std::ranges::none_of(scenarios, &Finding::faulty, &ScenarioReport::finding);
+  }
+};
+
+/// Every pool has the same scenarios, in the same order.
+struct Report {
+  std::uint64_t seed = 0;
+  std::vector<PoolReport> pools;
+
+  [[nodiscard]] bool passed() const { return std::ranges::all_of(pools, &PoolReport::passed); }
 };
 
 }  // namespace poolbench::detail::check

@@ -1,21 +1,14 @@
-#include "harness/check/report.hpp"
+#include "harness/output/check_output.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "harness/results/json_text.hpp"
+#include "harness/store/json.hpp"
 
 namespace poolbench::detail::check {
 namespace {
-
-Json to_json(const Finding& finding) {
-  Json json{{"status", name_of(finding.status)}, {"iterations", finding.iterations}};
-  if (!finding.seen.empty()) json["seen"] = finding.seen;
-  if (!finding.cause.empty()) json["cause"] = finding.cause;
-  return json;
-}
 
 std::uint64_t iterations_of(const PoolReport& pool) {
   std::uint64_t total = 0;
@@ -48,12 +41,6 @@ std::string matrix(const Report& report) {
 
 }  // namespace
 
-bool PoolReport::passed() const {
-  return std::ranges::none_of(scenarios, &Finding::faulty, &ScenarioReport::finding);
-}
-
-bool Report::passed() const { return std::ranges::all_of(pools, &PoolReport::passed); }
-
 std::string as_text(const Report& report) {
   std::string notes;
   std::string faults;
@@ -82,7 +69,7 @@ std::string as_json(const Report& report) {
     Json scenarios = Json::array();
     for (const auto& [name, finding, repeat, output] : pool.scenarios) {
       Json& entry = scenarios.emplace_back(Json{{"name", name}});
-      entry.update(to_json(finding));
+      entry.update(finding);
       if (finding.faulty()) entry["repeat"] = repeat;
       if (finding.faulty() && !output.empty()) entry["output"] = output;
     }
@@ -91,18 +78,6 @@ std::string as_json(const Report& report) {
                      {"scenarios", scenarios}});
   }
   return json_text({{"seed", report.seed}, {"pools", pools}}, 2) + '\n';
-}
-
-std::string encode(const Finding& finding) { return json_text(to_json(finding)); }
-
-std::optional<Finding> decode(const std::string& text) {
-  const Json json = Json::parse(text, nullptr, false);
-  if (!json.is_object()) return std::nullopt;
-  const auto* name = std::ranges::find(kStatusNames, json.value("status", ""));
-  if (name == kStatusNames.end()) return std::nullopt;
-  return Finding{static_cast<Status>(name - kStatusNames.begin()),
-                 json.value("iterations", std::uint64_t{0}), json.value("seen", ""),
-                 json.value("cause", "")};
 }
 
 }  // namespace poolbench::detail::check
