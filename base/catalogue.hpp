@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/quantities.hpp"
+#include "base/text.hpp"
 #include "base/usage_error.hpp"
 
 namespace poolbench::detail {
@@ -15,8 +15,9 @@ class Catalogue {
  public:
   explicit Catalogue(std::string noun) : noun_(std::move(noun)) {}
 
-  // Nothing can catch an exception before main, so a bad name is reported on first use.
-  void add(Entry entry) {
+  // Nothing can catch an exception before main, so a bad name is reported on first use. The result
+  // only gives the caller something to initialise.
+  bool add(Entry entry) {
     entry.name = normalized(entry.name);
     if (entry.name.empty() || entry.name.find_first_of(":,") != std::string::npos) {
       fault_ = "the " + noun_ + " name '" + entry.name + "' is empty or has a colon or a comma";
@@ -27,6 +28,7 @@ class Catalogue {
       fault_ = "duplicate " + noun_ + " name: '" + entry.name + "' is registered twice";
     }
     entries_.insert(place, std::move(entry));
+    return true;
   }
 
   [[nodiscard]] const std::vector<Entry>& all() const {

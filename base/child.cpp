@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <csignal>
 #include <cstring>
@@ -44,12 +43,25 @@ std::size_t resident_bytes(pid_t process) {
   return resident * getpagesize();
 }
 
-[[noreturn]] void become(const std::vector<std::string>& command, pid_t parent,
-                         const Descriptor& output, const Descriptor& report) {
+// An exception must end the child, not unwind into its copy of the parent.
+pid_t start_child(const std::function<void()>& body) {
+  const pid_t parent = getpid();
+  if (const pid_t child = or_throw(fork(), "starting a process")) return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() == parent) [&]() noexcept { body(); }();
+  _exit(1);
+}
+
+int end_child(pid_t child) {
+  kill(child, SIGKILL);
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+void isolate(const Descriptor& output, const Descriptor& report) {
   // Its own group keeps the terminal's Ctrl-C away, and lets the parent end its descendants too.
   setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(1);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -59,15 +71,6 @@ std::size_t resident_bytes(pid_t process) {
   dup2(output.get(), STDOUT_FILENO);
   dup2(output.get(), STDERR_FILENO);
   setenv(kReportVariable, std::to_string(dup(report.get())).c_str(), 1);
-
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const auto& word : command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  if (command[0] == kSelf) words[0] = program_invocation_name;
-  execvp(command[0].c_str(), words.data());
-  fmt::print(stderr, "cannot run {}: {}\n", command[0], std::strerror(errno));
-  _exit(127);
 }
 
 bool has_ended(pid_t child) {
@@ -94,15 +97,38 @@ sigset_t block_watched_signals() {
 
 }  // namespace
 
+std::string ChildResult::last_line() const {
+  const std::string text = boost::trim_copy(output);
+  return boost::trim_copy(text.substr(text.rfind('\n') + 1));
+}
+
 std::string ChildResult::account() const {
   std::string ending = fmt::format("exited with status {}", code);
   if (end == End::signalled)
     ending = fmt::format("killed by signal {} ({})", code, strsignal(code));
   if (end == End::out_of_time) ending = "did not end in time";
   if (end == End::out_of_memory) ending = "exceeded its memory limit";
-  const std::string text = boost::trim_copy(output);
-  const std::string last_line = boost::trim_copy(text.substr(text.rfind('\n') + 1, 300));
-  return last_line.empty() ? ending : ending + ": " + last_line;
+  return last_line().empty() ? ending : ending + ": " + last_line().substr(0, 300);
+}
+
+std::string ChildResult::complaint() const {
+  const std::string prefix = "poolbench: ";
+  return last_line().starts_with(prefix) ? last_line().substr(prefix.size()) : account();
+}
+
+BackgroundProcess::BackgroundProcess(const std::function<void()>& body)
+    : process_(start_child(body)) {}
+BackgroundProcess::~BackgroundProcess() { end_child(process_); }
+
+void become(const std::vector<std::string>& command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (const auto& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  if (command[0] == kSelf) words[0] = program_invocation_name;
+  execvp(command[0].c_str(), words.data());
+  fmt::print(stderr, "cannot run {}: {}\n", command[0], std::strerror(errno));
+  _exit(127);
 }
 
 ChildResult run_child(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
@@ -111,9 +137,10 @@ ChildResult run_child(const std::vector<std::string>& command, std::chrono::nano
   // Files in memory, unlike pipes, never block the child or wake this process during a trial.
   const Descriptor output(or_throw(memfd_create("output", MFD_CLOEXEC), "memfd_create"));
   const Descriptor report(or_throw(memfd_create("report", MFD_CLOEXEC), "memfd_create"));
-  const pid_t parent = getpid();
-  const pid_t child = or_throw(fork(), "starting a process");
-  if (child == 0) become(command, parent, output, report);
+  const pid_t child = start_child([&] {
+    isolate(output, report);
+    become(command);
+  });
   setpgid(child, child);
 
   constexpr timespec kLookEvery{.tv_sec = 0, .tv_nsec = 100'000'000};
@@ -133,9 +160,7 @@ ChildResult run_child(const std::vector<std::string>& command, std::chrono::nano
     }
   }
   kill(-child, SIGKILL);
-  kill(child, SIGKILL);
-  int status = 0;
-  waitpid(child, &status, 0);
+  const int status = end_child(child);
   if (interrupted) throw Interrupted();
 
   const bool exited = WIFEXITED(status);
@@ -151,17 +176,6 @@ bool report_to_parent(std::string_view report) {
   if (number == nullptr) return false;
   Descriptor(dup(std::stoi(number))).write_all(report, "reporting to the parent");
   return true;
-}
-
-std::string shell_line(const std::vector<std::string>& words) {
-  std::vector<std::string> quoted;
-  for (const std::string& word : words) {
-    const bool plain = !word.empty() && std::all_of(word.begin(), word.end(), [](unsigned char c) {
-      return std::isalnum(c) != 0 || std::strchr("-_=:,./+%", c) != nullptr;
-    });
-    quoted.push_back(plain ? word : "'" + boost::replace_all_copy(word, "'", "'\\''") + "'");
-  }
-  return fmt::format("{}", fmt::join(quoted, " "));
 }
 
 }  // namespace poolbench::detail

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,8 +25,11 @@ struct ChildResult {
   std::string output;  ///< The last 64 KiB of its stdout and stderr.
 
   [[nodiscard]] bool succeeded() const { return end == End::exited && code == 0; }
+  [[nodiscard]] std::string last_line() const;
   /// How it ended and its last line of output: "killed by signal 6 (Aborted): ...".
   [[nodiscard]] std::string account() const;
+  /// The error that a poolbench command ended with, or else account().
+  [[nodiscard]] std::string complaint() const;
 };
 
 /// Thrown by run_child on SIGINT, SIGTERM or SIGHUP, once the child is gone.
@@ -40,13 +44,25 @@ struct Interrupted : std::exception {
 ChildResult run_child(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
                       std::size_t memory_bytes = kChildMemoryBytes);
 
+/// A copy of this process that runs `body`, until this object or the thread that made it ends.
+class BackgroundProcess {
+ public:
+  explicit BackgroundProcess(const std::function<void()>& body);
+  BackgroundProcess(const BackgroundProcess&) = delete;
+  BackgroundProcess& operator=(const BackgroundProcess&) = delete;
+  ~BackgroundProcess();
+
+ private:
+  int process_;
+};
+
+/// Replaces this process by a program. Exits with status 127 if that cannot be run.
+[[noreturn]] void become(const std::vector<std::string>& command);
+
 /// Whether this process was started by run_child.
 bool has_parent();
 
 /// In a child of run_child, sends its report and returns true. Started by hand, returns false.
 bool report_to_parent(std::string_view report);
-
-/// The words as a shell must be given them, each quoted if it needs to be.
-std::string shell_line(const std::vector<std::string>& words);
 
 }  // namespace poolbench::detail

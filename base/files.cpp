@@ -1,23 +1,33 @@
 #include "base/files.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
 
-#include "base/descriptor.hpp"
+#include <boost/crc.hpp>
+#include <fstream>
+
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 
-void prepare_folder(const std::filesystem::path& folder) {
+std::string read_file(const std::filesystem::path& path, std::size_t most_mib) {
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw std::system_error(error, "cannot create the folder " + folder.string());
-  // Permissions alone would miss a full disk, and tell root yes about /proc.
-  write_file(folder / ".writable", "yes");
-  std::filesystem::remove(folder / ".writable");
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (!error && size > most_mib << 20) {
+    throw BadFile(fmt::format("{} is over the limit of {} MiB", path.string(), most_mib));
+  }
+  std::string bytes(error ? 0 : size, '\0');
+  if (!error && !std::ifstream(path).read(bytes.data(), std::ssize(bytes))) {
+    error.assign(errno, std::generic_category());
+  }
+  if (error) throw BadFile(fmt::format("cannot read {}: {}", path.string(), error.message()));
+  return bytes;
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content) {
   const std::string action = "cannot write " + path.string();
-  const std::string draft = path.string() + ".part";
+  const std::string draft = fmt::format("{}.{}.part", path.string(), getpid());
   const Descriptor file(or_throw(
       open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), action.c_str()));
   try {
@@ -28,6 +38,45 @@ void write_file(const std::filesystem::path& path, std::string_view content) {
     unlink(draft.c_str());
     throw;
   }
+}
+
+std::string fingerprint(std::initializer_list<std::string_view> parts) {
+  boost::crc_optimal<64, 0x42f0e1eba9ea3693, ~0ULL, ~0ULL, true, true> crc;  // That of xz.
+  for (const std::string_view part : parts) crc.process_bytes(part.data(), part.size());
+  return fmt::format("{:016x}", crc.checksum());
+}
+
+Descriptor claim_folder(const std::filesystem::path& folder) {
+  const std::string action = "cannot create the folder " + folder.string();
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw std::system_error(error, action);
+  Descriptor lock(or_throw(open(folder.c_str(), O_RDONLY | O_CLOEXEC), action.c_str()));
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw UsageError("Another run is using this folder: " + folder.string());
+  }
+  // Permissions alone would miss a full disk, and tell root yes about /proc.
+  write_file(folder / ".writable", "yes");
+  std::filesystem::remove(folder / ".writable");
+  return lock;
+}
+
+LineFile::LineFile(const std::filesystem::path& path)
+    : failure_("cannot write " + path.string()),
+      file_(or_throw(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
+                     failure_.c_str())) {
+  or_throw(ftruncate(file_.get(), std::ssize(read(path))), failure_.c_str());
+}
+
+void LineFile::append(const std::string& line) const {
+  file_.write_all(line + '\n', failure_);
+  or_throw(fdatasync(file_.get()), failure_.c_str());
+}
+
+std::string LineFile::read(const std::filesystem::path& path) {
+  std::string text = read_file(path, 1024);
+  text.erase(text.rfind('\n') + 1);
+  return text;
 }
 
 }  // namespace poolbench::detail

@@ -1,15 +1,40 @@
-// Output files. Every function throws std::system_error with the path and the cause.
+// Whole files, output folders and files of lines. Errors name the path and the cause.
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
+
+#include "base/descriptor.hpp"
 
 namespace poolbench::detail {
 
-/// Creates the folder if need be, and makes sure that it can be written to.
-void prepare_folder(const std::filesystem::path& folder);
+/// Throws BadFile if it cannot be read or is larger than `most_mib`.
+std::string read_file(const std::filesystem::path& path, std::size_t most_mib);
 
 /// Replaces the file whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// Tells a change of the bytes, but is no defence against forgery: 16 hex digits of CRC-64.
+std::string fingerprint(std::initializer_list<std::string_view> parts);
+
+/// Creates a folder if need be, checks that it can be written to, and keeps other runs out of it
+/// while the result lives. Throws UsageError if another has it.
+[[nodiscard]] Descriptor claim_folder(const std::filesystem::path& folder);
+
+/// A file that grows by lines, each on disk before append() returns.
+class LineFile {
+ public:
+  /// Opens or creates the file, and drops a last line that was cut short.
+  explicit LineFile(const std::filesystem::path& path);
+  void append(const std::string& line) const;
+
+  /// The file's whole lines, each with its newline.
+  static std::string read(const std::filesystem::path& path);
+
+ private:
+  std::string failure_;
+  Descriptor file_;
+};
 
 }  // namespace poolbench::detail

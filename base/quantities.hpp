@@ -1,23 +1,46 @@
 // Numbers and durations as people type and read them. Parsers throw UsageError, naming `what`.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+
+#include "base/text.hpp"
+#include "base/usage_error.hpp"
 
 namespace poolbench::detail {
-
-/// Lower case, without blanks at either end.
-std::string normalized(const std::string& text);
 
 std::int64_t parse_integer(const std::string& what, const std::string& text, std::int64_t least,
                            std::int64_t most);
 double parse_number(const std::string& what, const std::string& text, double least, double most);
 
+/// "5%" is 0.05. `most` is a percentage too.
+double parse_percent(const std::string& what, const std::string& text, double most);
+
+/// The nanoseconds in "ms", "usec", "Seconds" and so on, in any letter case. Minutes and hours are
+/// left out, since in a column's name "min" is more often a minimum.
+std::optional<long double> read_time_unit(std::string_view name);
+
+/// The nanoseconds in a number with a unit of time, unrounded.
+std::optional<long double> read_duration(const std::string& text);
+
 /// A number and a unit (ns, us, ms, s, min or h), such as "1.5ms". Only zero needs no unit.
 std::chrono::nanoseconds parse_duration(const std::string& what, const std::string& text,
                                         std::chrono::nanoseconds least = {},
                                         std::chrono::nanoseconds most = std::chrono::hours(24));
+
+/// The enumerator whose place is that of `text` among `names`.
+template <class Enum>
+Enum parse_name(const std::string& what, const std::string& text,
+                std::span<const char* const> names) {
+  const auto found = std::find(names.begin(), names.end(), normalized(text));
+  if (found == names.end()) throw unknown_name(what, text, {names.begin(), names.end()});
+  return static_cast<Enum>(found - names.begin());
+}
 
 /// Exact, in the largest unit that keeps it whole: "1500us". parse_duration reads it back.
 std::string spell_duration(std::chrono::nanoseconds duration);

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
+#include <vector>
 
 namespace poolbench::detail {
 
@@ -16,6 +19,22 @@ constexpr std::uint64_t draw(std::uint64_t seed, std::uint64_t index) {
 /// Uniform in [0, 1).
 constexpr double draw_fraction(std::uint64_t seed, std::uint64_t index) {
   return static_cast<double>(draw(seed, index) >> 11) * 0x1p-53;
+}
+
+/// The seed of every trial in a round, so that all pools meet the same arrivals. It has 53 bits, to
+/// survive JSON readers that have only doubles.
+constexpr std::uint64_t round_seed(std::uint64_t seed, std::uint64_t round) {
+  return draw(seed, round) >> 11;
+}
+
+/// The numbers from 0 to count - 1 in seeded random order.
+inline std::vector<std::size_t> shuffled(std::size_t count, std::uint64_t seed) {
+  // std::shuffle gives different orders with different standard libraries.
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [seed](std::size_t a, std::size_t b) { return draw(seed, a) < draw(seed, b); });
+  return order;
 }
 
 }  // namespace poolbench::detail

@@ -12,6 +12,12 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A file that is missing, unreadable or damaged.
+class BadFile : public UsageError {
+ public:
+  using UsageError::UsageError;
+};
+
 /// The error for a `name` that is not among `known`. It suggests the nearest one.
 UsageError unknown_name(const std::string& what, const std::string& name,
                         const std::vector<std::string>& known);

@@ -35,7 +35,7 @@ configure_file(cmake/poolbenchConfig.cmake.in ${generated}/poolbenchConfig.cmake
 write_basic_package_version_file(${generated}/poolbenchConfigVersion.cmake
                                  COMPATIBILITY SameMajorVersion)
 install(FILES ${generated}/poolbenchConfig.cmake ${generated}/poolbenchConfigVersion.cmake
-              cmake/Runner.cmake DESTINATION ${config})
+              cmake/BuildFacts.cmake cmake/Runner.cmake DESTINATION ${config})
 
 if(PROJECT_IS_TOP_LEVEL AND POOLBENCH_HARNESS)
   set(CPACK_GENERATOR DEB)

@@ -25,6 +25,37 @@ function(poolbench_keep_race_fair runner)
   endif()
 endfunction()
 
+# Compiles the array `symbol` into `target`: its commit, compiler, flags and build type.
+function(poolbench_record_build target symbol)
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/${target}-facts)
+  add_custom_target(${target}_facts
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR} -DTEMPLATE=${stem}$<CONFIG>.in
+            -DOUTPUT=${stem}.cpp -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/BuildFacts.cmake
+    BYPRODUCTS ${stem}.cpp VERBATIM)
+  add_dependencies(${target} ${target}_facts)
+  target_sources(${target} PRIVATE ${stem}.cpp)
+  set_source_files_properties(${stem}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # A project may still change its flags further down.
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER CALL poolbench_write_facts [[${target}]] ${symbol} [[${stem}]])")
+endfunction()
+
+function(poolbench_write_facts target symbol stem)
+  string(STRIP "${CMAKE_CXX_FLAGS}" flags)
+  foreach(type IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
+    string(TOUPPER ${type} upper)
+    string(APPEND flags "$<$<CONFIG:${type}>: ${CMAKE_CXX_FLAGS_${upper}}>")
+  endforeach()
+  string(APPEND flags " $<JOIN:$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,EXCLUDE,^-W>, >")
+  file(GENERATE OUTPUT ${stem}$<CONFIG>.in CONTENT
+"namespace poolbench::detail {
+extern const char* const ${symbol}[4] = {\"@commit@\",
+  \"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\", R\"flags(${flags})flags\",
+  \"$<CONFIG>\"};
+}
+" CONDITION $<COMPILE_LANGUAGE:CXX> TARGET ${target})
+endfunction()
+
 # poolbench_add_runner(<name> <sources>...) builds the whole poolbench command, with whatever pools
 # and workloads the sources register.
 function(poolbench_add_runner name)
@@ -39,4 +70,5 @@ function(poolbench_add_runner name)
   target_link_libraries(${name} PRIVATE
     "$<LINK_LIBRARY:WHOLE_ARCHIVE,poolbench::harness,poolbench::workloads>")
   poolbench_keep_race_fair(${name})
+  poolbench_record_build(${name} kRunnerBuild)
 endfunction()

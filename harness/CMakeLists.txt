@@ -1,17 +1,8 @@
 poolbench_folder_sources(sources)
-
-string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}" flags)
-configure_file(results/build.cpp.in build.cpp @ONLY)
-add_custom_target(poolbench_commit
-  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=commit.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake
-  BYPRODUCTS commit.cpp VERBATIM)
-
-add_library(poolbench_harness STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/build.cpp
-            ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
+add_library(poolbench_harness STATIC ${sources})
 add_library(poolbench::harness ALIAS poolbench_harness)
-add_dependencies(poolbench_harness poolbench_commit)
+poolbench_record_build(poolbench_harness kHarnessBuild)
+target_compile_definitions(poolbench_harness PRIVATE POOLBENCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(poolbench_harness PROPERTIES
   UNITY_BUILD_MODE GROUP
   EXPORT_NAME harness
@@ -26,6 +17,7 @@ target_link_libraries(poolbench_harness
   PRIVATE poolbench_base benchmark::benchmark fmt::fmt
           $<BUILD_INTERFACE:${POOLBENCH_CSV_LIBRARY}> $<INSTALL_INTERFACE:poolbench::csv>
           "$<BUILD_INTERFACE:Boost::headers;CLI11::CLI11;date::date;nlohmann_json::nlohmann_json>")
+target_include_directories(poolbench_harness SYSTEM PRIVATE ${POOLBENCH_TOML_DIR})
 poolbench_warnings(poolbench_harness)
 
 if(TBB_FOUND)

@@ -37,6 +37,7 @@ look() {
   need libcsv-dev header csv.h
   need libfmt-dev header fmt/core.h
   need libhowardhinnant-date-dev header date/date.h
+  need libtomlplusplus-dev header toml++/toml.h
   need nlohmann-json3-dev header nlohmann/json.hpp
   want libtbb-dev header oneapi/tbb.h
   want libconcurrentqueue-dev header concurrentqueue
@@ -47,12 +48,15 @@ look() {
   required="$required$optional"
   optional=""
   need git program git
+  need valgrind program valgrind
   need libgtest-dev header gtest/gtest.h
   need libgmock-dev header gmock/gmock.h
   need librapidcheck-dev header rapidcheck.h
   need relacy-dev header relacy/relacy.hpp
   need libbenchmark-tools test -e /usr/share/benchmark/compare.py
   need "python3-pytest python3-scipy python3-selenium" modules matplotlib pytest scipy selenium
+  need libglib2.0-dev header glib-2.0/glib.h
+  need pkgconf program pkg-config
   need chromium program chromium
   need chromium-driver program chromedriver
   if [ "$job" = test ]; then return; fi
@@ -61,8 +65,6 @@ look() {
   need clang-format-19 program clang-format-19
   need clang-tidy-19 program clang-tidy-19
   need "flake8 mypy" modules matplotlib flake8 mypy
-  need libglib2.0-dev header glib-2.0/glib.h
-  need pkgconf program pkg-config
   need dpkg-dev program dpkg-shlibdeps
   need file program file
 }

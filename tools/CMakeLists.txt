@@ -2,7 +2,7 @@
 
 file(GLOB lab_sources CONFIGURE_DEPENDS lab/*.cpp)
 poolbench_add_runner(poolbench_lab ${lab_sources})
-target_link_libraries(poolbench_lab PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(poolbench_lab PRIVATE fmt::fmt)
 target_include_directories(poolbench_lab PRIVATE ${PROJECT_SOURCE_DIR})
 
 add_executable(stealing_soak stealing_soak.cpp)

@@ -4,13 +4,17 @@
 
 #include <poolbench/default_workers.hpp>
 
+#include "base/quantities.hpp"
+#include "base/random.hpp"
+#include "harness/advise/sizing.hpp"
+#include "harness/machine/context.hpp"
+#include "harness/machine/disturbances.hpp"
+#include "harness/output/progress.hpp"
+#include "harness/plan/planner.hpp"
 #include "harness/pools/registry.hpp"
-#include "harness/results/findings.hpp"
-#include "harness/results/machine.hpp"
 #include "harness/statistics/quantiles.hpp"
-#include "harness/sweep/planner.hpp"
-#include "harness/sweep/progress.hpp"
-#include "harness/trial/replay.hpp"
+#include "harness/trace/replay.hpp"
+#include "harness/trial/trial.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
@@ -38,11 +42,13 @@ class Adviser {
     if (!replays && selection.workloads.size() != 1) {
       throw UsageError("advise needs one workload in --workloads, or a --trace with service times");
     }
+    workload_ = replays ? kReplayName : selection.workloads.front();
     advice_ = {.budget_ns = FractionalNs(budget).count(),
-               .workload = replays ? kReplayName : selection.workloads.front()};
-    const ConfiguredWorkload& load = planner_.load(advice_.workload);
+               .machine = this_machine(),
+               .workload = workload_.text()};
+    const ConfiguredWorkload& load = planner_.load(workload_);
     if (!load.shape.latency_phase || load.shape.surge) {
-      throw UsageError(advice_.workload + " has no steady arrivals to size a pool for");
+      throw UsageError(workload_.text() + " has no steady arrivals to size a pool for");
     }
     advice_.offered_per_s =
         trace ? static_cast<double>(trace->due.size()) / to_seconds(replay_length(*trace))
@@ -51,14 +57,18 @@ class Adviser {
   }
 
   Advice run() {
-    const auto names =
-        selection_.pools.empty() ? make_preset("standard", cores_).main.pools : selection_.pools;
+    const auto names = selection_.pools.empty()
+                           ? make_preset(PresetName::standard, cores_).main.pools
+                           : selection_.pools;
     std::vector<std::vector<unsigned>> sizes;
     sizes.reserve(names.size());
-    for (const std::string& pool : names) sizes.push_back(possible_sizes(pool));
+    for (const Label& pool : names) sizes.push_back(possible_sizes(pool));
     const double busy_workers = find_obstacle();
     if (!advice_.obstacle.empty()) return advice_;
 
+    // Planning the longest trials now refuses a --timeout that they would exceed.
+    plan_trial(names[0], sizes[0].back(), kLowestScale, TrialLength::screening);
+    plan_trial(names[0], sizes[0].back(), 1, TrialLength::confirming);
     const double pool_s = 12 * trial_seconds(1, TrialLength::screening) +
                           5 * trial_seconds(1, TrialLength::confirming);
     fmt::print(stderr, "Each pool will take about {}, and there {} {}.\n", show_time_left(pool_s),
@@ -69,10 +79,10 @@ class Adviser {
       const double least = planner_.trace() ? busy_workers / 2 : busy_workers;
       while (sizes[i].size() > 1 && sizes[i].front() <= least) sizes[i].erase(sizes[i].begin());
       const SizingTask task{advice_.budget_ns, sizes[i], tasks_fit_};
-      advice_.pools.push_back(
-          {names[i], size_pool(task, [&](unsigned workers, double scale, TrialLength length) {
-             return run_trial(names[i], workers, scale, length);
-           })});
+      advice_.pools.push_back({names[i].text(), size_pool(task, [&](unsigned workers, double scale,
+                                                                    TrialLength length) {
+                                 return run_trial(names[i], workers, scale, length);
+                               })});
     }
     advice_.warnings = disturbances.warnings();
     advice_.rank();
@@ -85,7 +95,7 @@ class Adviser {
 
  private:
   // Parameters such as core=8 rule out the smaller sizes.
-  [[nodiscard]] std::vector<unsigned> possible_sizes(const std::string& pool) const {
+  [[nodiscard]] std::vector<unsigned> possible_sizes(const Label& pool) const {
     std::vector<unsigned> sizes = selection_.threads;
     if (sizes.empty()) {
       for (unsigned workers = 1; workers <= kMaxWorkers; ++workers) sizes.push_back(workers);
@@ -112,11 +122,11 @@ class Adviser {
         return 0;
       }
     }
-    const std::optional<Demand> demand = planner_.demand(advice_.workload);
+    const std::optional<Demand> demand = planner_.demand(workload_);
     if (!demand) return 0;
     const double tasks_per_s =
         advice_.offered_per_s *
-        static_cast<double>(planner_.load(advice_.workload).shape.tasks_per_arrival);
+        static_cast<double>(planner_.load(workload_).shape.tasks_per_arrival);
     const double cores_needed = tasks_per_s * to_seconds(demand->cpu);
     const double busy_workers = tasks_per_s * to_seconds(demand->wall);
     // A trace ends, so its backlog may still drain within the budget.
@@ -144,31 +154,38 @@ class Adviser {
     return std::min(seconds, 0.9 * kMostArrivals / rate);
   }
 
-  TrialResult run_trial(const std::string& pool, unsigned workers, double scale,
-                        TrialLength length) {
-    const std::chrono::duration<double> seconds(trial_seconds(scale, length));
-    TrialSpec spec = planner_
-                         .cell(pool, advice_.workload, workers,
-                               std::chrono::ceil<std::chrono::milliseconds>(seconds))
-                         .spec;
-    spec.seed = round_seed(selection_.seed, trials_++);
-    if (spec.trace) {
-      spec.trace->speed = std::clamp(spec.trace->speed * scale, 0.001, 1e9);
-    } else {
-      spec.rate = std::clamp(advice_.offered_per_s * scale, kLeastRate, kMostRate);
+  PlannedCell plan_trial(const Label& pool, unsigned workers, double scale, TrialLength length) {
+    const auto duration =
+        std::chrono::ceil<std::chrono::milliseconds>(from_seconds(trial_seconds(scale, length)));
+    return planner_.cell({pool, workload_, workers}, duration, scale);
+  }
+
+  TrialRecord run_trial(const Label& pool, unsigned workers, double scale, TrialLength length) {
+    PlannedCell cell = plan_trial(pool, workers, scale, length);
+    cell.spec.seed = round_seed(selection_.seed, trials_++);
+    TrialRecord result = run_own_trial(cell.spec);
+    // The search overloads sound pools too, and their backlog gets half a phase more.
+    const auto needed =
+        from_seconds(1.5 * cell.expected_s) + 3 * planner_.load(workload_).shape.longest_task;
+    if (result.status == Status::timeout && cell.spec.timeout < needed) {
+      throw UsageError(fmt::format("--timeout {} is too short for a trial, which may take {}",
+                                   spell_duration(cell.spec.timeout),
+                                   show_ns(FractionalNs(needed).count())));
     }
-    TrialResult result = run_own_trial(spec);
-    fmt::print(stderr, "  {} with {} at {}/s for {}: {}\n", pool, show_workers(workers),
-               show_count(advice_.offered_per_s * scale), show_ns(FractionalNs(seconds).count()),
+    fmt::print(stderr, "  {} with {} at {}/s for {}: {}\n", pool.text(), counted(workers, "worker"),
+               show_count(advice_.offered_per_s * scale),
+               show_ns(1e9 * trial_seconds(scale, length)),
                result.status != Status::ok ? name_of(result.status)
                : result.shed()             ? "shed tasks"
-                                           : "P99 " + show_ns(result.value("p99_ns")));
+               : result.samples == 0       ? "no task finished"
+                                           : "P99 " + show_ns(result.metrics.at(metrics::kP99Ns)));
     return result;
   }
 
   const unsigned cores_ = default_workers();
   Selection selection_;
   Planner planner_;
+  Label workload_;
   Advice advice_;
   bool tasks_fit_ = false;
   std::uint64_t trials_ = 0;

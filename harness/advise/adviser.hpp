@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "harness/advise/advice.hpp"
-#include "harness/sweep/selection.hpp"
+#include "harness/analysis/advice.hpp"
+#include "harness/model/selection.hpp"
 
 namespace poolbench::detail {
 

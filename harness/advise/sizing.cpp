@@ -8,7 +8,6 @@
 #include <map>
 
 #include "base/quantities.hpp"
-#include "harness/results/findings.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -20,9 +19,9 @@ struct Dismissal {
   std::string reason;
 };
 
-double usable_p99(const TrialResult& trial) {
+double usable_p99(const TrialRecord& trial) {
   const bool usable = trial.status == Status::ok && !trial.shed() && trial.samples > 0;
-  return usable ? trial.value("p99_ns") : kUnmet;
+  return usable ? trial.metrics.at(metrics::kP99Ns) : kUnmet;
 }
 
 // Sizes are handled by their place in the task's list.
@@ -35,17 +34,17 @@ class SizeSearch {
     const std::optional<std::size_t> promising = find_promising();
     const std::optional<std::size_t> pick = promising ? confirm_from(*promising) : std::nullopt;
     if (!pick) throw Dismissal{explain_miss()};
-    Sizing sizing = confirmed_.at(*pick);
+    Sizing sizing = confirmed_;
     measure_headroom(*pick, sizing);
     return sizing;
   }
 
  private:
-  TrialResult trial(std::size_t place, double scale, TrialLength length) {
-    TrialResult result = run_trial_(task_.sizes[place], scale, length);
+  TrialRecord trial(std::size_t place, double scale, TrialLength length) {
+    TrialRecord result = run_trial_(task_.sizes[place], scale, length);
     if (!has_figures(result.status)) {
       throw Dismissal{fmt::format("a trial with {} ended as {}: {}",
-                                  show_workers(task_.sizes[place]), name_of(result.status),
+                                  counted(task_.sizes[place], "worker"), name_of(result.status),
                                   result.reason)};
     }
     if (scale == 1) seen_.emplace_back(place, result);
@@ -124,17 +123,17 @@ class SizeSearch {
       return std::ranges::count_if(p99s, [&](double p99) { return p99 > task_.budget_ns; });
     };
     while (p99s.size() < 2 || (p99s.size() == 2 && misses() == 1)) {
-      const TrialResult result = trial(place, 1, TrialLength::confirming);
+      const TrialRecord result = trial(place, 1, TrialLength::confirming);
       if (usable_p99(result) == kUnmet) return false;
       p99s.push_back(usable_p99(result));
-      cores.push_back(result.value("worker_cores"));
+      cores.push_back(result.metrics.at(metrics::kWorkerCores));
       sizing.samples += result.samples;
     }
     if (misses() > 1) return false;
     if (misses() == 1 && std::cbrt(p99s[0] * p99s[1] * p99s[2]) > task_.budget_ns) return false;
     sizing.p99_ns = estimate_median(p99s);
     sizing.worker_cores = estimate_median(cores);
-    confirmed_[place] = sizing;
+    confirmed_ = sizing;
     return true;
   }
 
@@ -154,7 +153,7 @@ class SizeSearch {
     const auto meets = [&](double scale) {
       return (p99s[scale] = screen(place, scale)) <= task_.budget_ns;
     };
-    for (const double scale : {0.5, 0.75}) {
+    for (const double scale : {kLowestScale, 0.75}) {
       p99s[scale] = usable_p99(trial(place, scale, TrialLength::screening));
     }
     double passing = 1;
@@ -184,7 +183,7 @@ class SizeSearch {
   [[nodiscard]] double least_service_p99() const {
     double least = kUnmet;
     for (const auto& [place, result] : seen_) {
-      if (result.samples > 0) least = std::min(least, result.value("service_p99_ns"));
+      if (result.samples > 0) least = std::min(least, result.metrics.at(metrics::kServiceP99Ns));
     }
     return least;
   }
@@ -208,16 +207,16 @@ class SizeSearch {
                                           "saturated, or the pool is too slow";
     }
     const std::string closest =
-        fmt::format("{} with {}", show_ns(p99), show_workers(task_.sizes[place]));
+        fmt::format("{} with {}", show_ns(p99), counted(task_.sizes[place], "worker"));
     if (p99 <= task_.budget_ns) {
       return fmt::format("one trial reached {}, but others did not: the host is too noisy",
                          closest);
     }
-    const double steady = best.value("p99_steady_ns");
-    if (steady <= task_.budget_ns || best.value("lag_p99_ns") > task_.budget_ns / 2 ||
-        best.value("service_p99_ns") > task_.budget_ns) {
+    const double steady = best.metrics.at(metrics::kP99SteadyNs);
+    if (steady <= task_.budget_ns || best.metrics.at(metrics::kLagP99Ns) > task_.budget_ns / 2 ||
+        best.metrics.at(metrics::kServiceP99Ns) > task_.budget_ns) {
       return fmt::format("the host is too noisy: at best {}, of which the generator was {} late",
-                         closest, show_ns(best.value("lag_p99_ns")));
+                         closest, show_ns(best.metrics.at(metrics::kLagP99Ns)));
     }
     return fmt::format("its best P99 was {}, and more workers did not help", closest);
   }
@@ -225,8 +224,8 @@ class SizeSearch {
   const SizingTask& task_;
   const SizeTrial& run_trial_;
   std::map<std::size_t, double> screened_;
-  std::map<std::size_t, Sizing> confirmed_;
-  std::vector<std::pair<std::size_t, TrialResult>> seen_;  // At the offered load.
+  Sizing confirmed_;
+  std::vector<std::pair<std::size_t, TrialRecord>> seen_;  // At the offered load.
 };
 
 }  // namespace

@@ -7,16 +7,18 @@
 #include <string>
 #include <vector>
 
-#include "harness/statistics/intervals.hpp"
-#include "harness/trial/result.hpp"
+#include "harness/analysis/advice.hpp"
+#include "harness/model/trial_record.hpp"
 
 namespace poolbench::detail {
 
 /// Short trials steer the search, and only long ones decide.
 enum class TrialLength { screening, confirming };
 
+inline constexpr double kLowestScale = 0.5;
+
 /// Runs a fresh trial at `scale` times the offered load.
-using SizeTrial = std::function<TrialResult(unsigned workers, double scale, TrialLength)>;
+using SizeTrial = std::function<TrialRecord(unsigned workers, double scale, TrialLength)>;
 
 struct SizingTask {
   double budget_ns;
@@ -24,22 +26,6 @@ struct SizingTask {
   /// Whether the workload says that its tasks fit the budget, so that a longer one is the host's
   /// doing.
   bool tasks_fit = false;
-};
-
-struct LoadPoint {
-  double scale;
-  std::optional<double> p99_ns;  ///< Absent where the pool was overloaded or shed tasks.
-};
-
-struct Sizing {
-  std::optional<unsigned> workers{};  ///< Absent if no size meets the budget.
-  std::string reason{};               ///< Why not.
-  Estimate p99_ns{};
-  Estimate worker_cores{};
-  std::uint64_t samples = 0;       ///< Tasks in the confirming trials.
-  double headroom = 1;             ///< The highest scale that met the budget.
-  bool headroom_is_open = false;   ///< Whether that was also the highest one tried.
-  std::vector<LoadPoint> curve{};  ///< In order of scale.
 };
 
 Sizing size_pool(const SizingTask& task, const SizeTrial& run_trial);

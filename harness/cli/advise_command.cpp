@@ -8,7 +8,8 @@
 #include "harness/advise/adviser.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
-#include "harness/process/charts.hpp"
+#include "harness/output/advice_output.hpp"
+#include "harness/output/charts.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -27,7 +28,7 @@ Action declare_advise(CLI::App& app) {
     const auto budget = parse_duration("--p99", flags.at("p99"), std::chrono::nanoseconds(1));
     const Selection selection = parse_selection(flags);
     const std::filesystem::path out = take_flag(flags, "out");
-    if (!out.empty()) prepare_folder(out);
+    const Descriptor claim = out.empty() ? Descriptor() : claim_folder(out);
     const Advice advice = advise(selection, budget);
     for (const auto& warning : advice.warnings) fmt::print(stderr, "warning: {}\n", warning);
     fmt::print("{}", *json ? advice_json(advice) : advice_text(advice));

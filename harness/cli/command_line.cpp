@@ -8,8 +8,8 @@
 #include "base/child.hpp"
 #include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/process/charts.hpp"
-#include "harness/results/build.hpp"
+#include "harness/machine/context.hpp"
+#include "harness/output/charts.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -22,7 +22,7 @@ std::multimap<int, Command>& commands() {
 int dispatch(int argc, char** argv) {
   CLI::App app("Compares C++ thread pools.", program_invocation_short_name);
   app.set_version_flag("--version",
-                       fmt::format("poolbench {} ({})", build::kVersion, build::kCommit));
+                       fmt::format("poolbench {} ({})", POOLBENCH_VERSION, harness_build().commit));
   app.require_subcommand(1);
   std::map<std::string, Action> actions;
   std::vector<std::string> shown;

@@ -8,10 +8,13 @@
 #include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
+#include "harness/cli/gate_flags.hpp"
 #include "harness/compare/executables.hpp"
-#include "harness/compare/outputs.hpp"
 #include "harness/compare/saved.hpp"
-#include "harness/process/charts.hpp"
+#include "harness/output/charts.hpp"
+#include "harness/output/gate_output.hpp"
+#include "harness/store/wire.hpp"
+#include "harness/sweep/run.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -26,15 +29,15 @@ constexpr auto kGateFlags = std::to_array<FlagHelp>({
     {"out", "DIR", "Write compare.json, compare.md, junit.xml and a chart there"},
 });
 
-Comparison compare_as_asked(Flags flags, const std::vector<std::string>& folders) {
-  const auto metrics = parse_gated_metrics(find_flag(flags, "metrics"), find_flag(flags, "margin"));
+GateReport compare_as_asked(Flags flags, const std::vector<std::string>& folders) {
+  const auto metrics = parse_gated_metrics(flags);
   flags.erase("metrics");
   flags.erase("margin");
   if (folders.size() == 2) {
     if (!flags.empty()) {
       throw UsageError(fmt::format("--{} does not apply to saved results", flags.begin()->first));
     }
-    Comparison saved = compare_saved(load_results(folders[0]), load_results(folders[1]), metrics);
+    GateReport saved = compare_saved(open_results(folders[0]), open_results(folders[1]), metrics);
     saved.baseline = folders[0];
     saved.candidate = folders[1];
     return saved;
@@ -50,7 +53,7 @@ Comparison compare_as_asked(Flags flags, const std::vector<std::string>& folders
     request.budget =
         parse_duration("--budget", take_flag(flags, "budget"), std::chrono::seconds(1));
   }
-  request.selection = std::move(flags);
+  request.selection = parse_selection(flags);
   return compare_executables(request);
 }
 
@@ -65,28 +68,28 @@ Action declare_compare(CLI::App& app) {
   return [=] {
     Flags flags = flag_set.values();
     const std::filesystem::path out = take_flag(flags, "out");
-    if (!out.empty()) prepare_folder(out);
-    const Comparison comparison = compare_as_asked(std::move(flags), *folders);
-    for (const auto& warning : comparison.warnings) fmt::print(stderr, "warning: {}\n", warning);
-    fmt::print("{}", *json ? comparison_json(comparison) : comparison_text(comparison));
+    const Descriptor claim = out.empty() ? Descriptor() : claim_folder(out);
+    const GateReport report = compare_as_asked(std::move(flags), *folders);
+    for (const auto& warning : report.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    fmt::print("{}", *json ? gate_json(report) : gate_text(report));
     std::fflush(stdout);
     if (!out.empty()) {
-      write_file(out / "compare.json", comparison_json(comparison));
-      write_file(out / "compare.md", comparison_markdown(comparison));
-      write_file(out / "junit.xml", comparison_junit(comparison, static_cast<bool>(*strict)));
+      write_file(out / "compare.json", gate_json(report));
+      write_file(out / "compare.md", gate_markdown(report));
+      write_file(out / "junit.xml", gate_junit(report, static_cast<bool>(*strict)));
       try_to_draw_charts({"compare", out});
     }
-    if (comparison.verdict() == Verdict::inconclusive && !*strict) {
+    if (report.verdict() == Verdict::inconclusive && !*strict) {
       fmt::print(stderr, "warning: inconclusive; --strict would make that a failure\n");
       return kExitFine;
     }
-    return comparison.verdict() == Verdict::pass ? kExitFine : kExitFinding;
+    return report.verdict() == Verdict::pass ? kExitFine : kExitFinding;
   };
 }
 
 Action declare_describe(CLI::App& app) {
   return [flags = FlagSet(app, kSelectionFlags)] {
-    const std::string plan = json_text(plan_to_json(plan_gate(flags.values())));
+    const std::string plan = encode(plan_gate(parse_selection(flags.values())));
     if (!report_to_parent(plan)) fmt::print("{}\n", plan);
     return kExitFine;
   };

@@ -1,68 +1,75 @@
 #include "harness/cli/config_file.hpp"
 
 #include <fmt/format.h>
+#include <toml++/toml.h>
 
-#include <CLI/CLI.hpp>
-#include <boost/algorithm/string/trim.hpp>
-#include <fstream>
-#include <sstream>
+#include <boost/algorithm/string.hpp>
 
-#include "base/quantities.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-// CLI11 2.1 reads a comment inside an array as items, and an unclosed array to the end of the file.
-std::string without_comments(std::istream& file, const std::string& name) {
-  std::string text;
-  int open_arrays = 0;
-  int number = 1;
-  for (std::string line; std::getline(file, line); ++number) {
-    char quote = 0;
-    for (const char letter : line.starts_with("\ufeff") ? line.substr(3) : line) {
-      if (letter == '\0') throw UsageError(name + " is not UTF-8 text; save it as UTF-8");
-      if (quote == 0 && letter == '#') break;
-      if (quote == 0) open_arrays += (letter == '[' ? 1 : 0) - (letter == ']' ? 1 : 0);
-      if (letter == '"' || letter == '\'')
-        quote = quote == letter ? '\0' : quote == 0 ? letter : quote;
-      text += letter;
-    }
-    if (quote != 0)
-      throw UsageError(fmt::format("{}, line {}: a quote is not closed", name, number));
-    text += open_arrays > 0 ? ' ' : '\n';
+// The first release also took values without quotes, as in `duration = 5ms` and `threads = 1 2`.
+bool quote_bare_value(std::string& line) {
+  const std::string code = line.substr(0, line.find('#'));
+  const std::size_t equals = code.find('=');
+  const std::size_t start =
+      code.find_first_not_of(" \t[", equals < code.find(':') ? equals + 1 : 0);
+  const std::size_t end = code.find_last_not_of(" \t\r,]") + 1;
+  if (code.find_first_of("\"'") != std::string::npos || start >= end || end <= equals + 1)
+    return false;
+  line.replace(start, end - start,
+               "'" + boost::replace_all_copy(code.substr(start, end - start), " ", ",") + "'");
+  return true;
+}
+
+toml::table parse_toml(const std::filesystem::path& path) {
+  const std::string text = read_file(path, 1);
+  if (text.find('\0') != std::string::npos)
+    throw UsageError(path.string() + " is not UTF-8 text; save it as UTF-8");
+  // toml++ limits the nesting of values, but not that of dotted keys.
+  if (std::ranges::count(text, '.') > 5000 || std::ranges::count(text, '\n') > 5000) {
+    throw UsageError(path.string() + " is over a plan's limit of 5,000 lines or 5,000 dots");
   }
-  if (open_arrays != 0) throw UsageError(name + ": an array is not closed");
-  return text;
+  std::vector<std::string> lines;
+  boost::split(lines, text, boost::is_any_of("\n"));
+  std::map<std::size_t, std::string> faults;  // As they were before their line got quotes.
+  while (true) {
+    try {
+      return toml::parse(boost::join(lines, "\n"));
+    } catch (const toml::parse_error& error) {
+      const std::size_t line = std::clamp<std::size_t>(error.source().begin.line, 1, lines.size());
+      faults.emplace(line, error.description());
+      if (quote_bare_value(lines[line - 1])) continue;
+      throw UsageError(fmt::format("{}, line {}: {}", path.string(), line, faults.at(line)));
+    }
+  }
+}
+
+std::string flag_text(const toml::node& value, const std::string& place) {
+  if (value.is_string()) return value.ref<std::string>();
+  if (value.is_integer()) return std::to_string(value.ref<std::int64_t>());
+  if (value.is_floating_point()) return fmt::to_string(value.ref<double>());
+  if (!value.is_array()) throw UsageError(place + " must be a text, a number or a list of them");
+  std::vector<std::string> items;
+  for (const toml::node& item : *value.as_array()) items.push_back(flag_text(item, place));
+  return boost::join(items, ",");
 }
 
 }  // namespace
 
 Flags read_config(const std::filesystem::path& path, const std::vector<std::string>& known) {
-  constexpr std::uintmax_t kLargest = 1 << 20;
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  std::ifstream file(path);
-  if (!error && !file) error.assign(errno, std::generic_category());
-  if (error) throw UsageError(fmt::format("cannot read {}: {}", path.string(), error.message()));
-  if (size > kLargest) throw UsageError(path.string() + " is larger than a plan may be (1 MiB)");
-
   Flags flags;
-  std::istringstream lines(without_comments(file, path.string()));
-  for (std::string line; std::getline(lines, line);) {
-    boost::trim(line);
-    if (line.empty()) continue;
-    // Line by line, because the parser would merge a repeated key and take a bare word for `true`.
-    std::istringstream one(line);
-    const auto items = CLI::ConfigTOML().from_config(one);
-    if (items.size() != 1 || line.find('=') == std::string::npos) {
-      throw UsageError(fmt::format("{}: '{}' is not of the form key = value", path.string(), line));
-    }
-    const std::string key = normalized(items.front().fullname());
+  for (const auto& [typed, value] : parse_toml(path)) {
+    const std::string key = normalized(std::string(typed.str()));
+    if (value.is_table())
+      throw UsageError(fmt::format("{}: '{}' is not of the form key = value", path.string(), key));
     if (std::ranges::count(known, key) == 0)
       throw unknown_name("key in " + path.string(), key, known);
-    const std::string value = fmt::format("{}", fmt::join(items.front().inputs, ","));
-    if (!flags.emplace(key, value).second) {
+    if (!flags.emplace(key, flag_text(value, fmt::format("{}: {}", path.string(), key))).second) {
       throw UsageError(fmt::format("{} sets '{}' twice", path.string(), key));
     }
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/trial/flags.hpp"
+#include "harness/store/flags.hpp"
 
 namespace poolbench::detail {
 

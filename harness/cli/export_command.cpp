@@ -1,31 +1,26 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 
-#include "base/quantities.hpp"
-#include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/export/formats.hpp"
+#include "harness/output/export.hpp"
+#include "harness/sweep/run.hpp"
 
 namespace poolbench::detail {
 namespace {
 
 Action declare_export(CLI::App& app) {
   std::vector<std::string> names;
-  names.reserve(kExportFormats.size());
-  for (const ExportFormat& format : kExportFormats) names.emplace_back(format.name);
+  std::ranges::transform(export_formats().all(), std::back_inserter(names), &ExportFormat::name);
   const CLI::Option* folder = app.add_option("DIR")->description("Saved results")->required();
   const CLI::Option* choice = app.add_option("--format")
                                   ->description(fmt::format("{}", fmt::join(names, ", ")))
                                   ->required();
   return [=] {
-    const std::string& name = choice->results().front();
-    for (const ExportFormat& format : kExportFormats) {
-      if (normalized(name) != format.name) continue;
-      fmt::print("{}", format.write(load_results(folder->results().front())));
-      return kExitFine;
-    }
-    throw unknown_name("format", name, names);
+    const ExportFormat& format = export_formats().find(normalized(choice->results().front()));
+    fmt::print("{}", format.write(open_results(folder->results().front())));
+    return kExitFine;
   };
 }
 

@@ -1,6 +1,7 @@
 #include "harness/cli/flag_set.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 

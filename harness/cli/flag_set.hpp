@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <span>
 #include <string>
 
-#include "harness/sweep/selection.hpp"
+#include "harness/store/flags.hpp"
 
 namespace CLI {
 class App;
@@ -12,6 +13,30 @@ class Option;
 }  // namespace CLI
 
 namespace poolbench::detail {
+
+struct FlagHelp {
+  const char* name;
+  const char* value;
+  const char* help;
+};
+
+inline constexpr auto kSelectionFlags = std::to_array<FlagHelp>({
+    {"pools", "LIST", "Pools, as in mutex,elastic:core=2:queue=64"},
+    {"workloads", "LIST", "Workloads, as in spin:work=1us,sleep:wait=2ms"},
+    {"threads", "LIST", "Worker counts, as in 1,2,4"},
+    {"rounds", "N", "Trials of each cell"},
+    {"duration", "DURATION", "Length of each phase, as in 200ms"},
+    {"phases", "LIST", "throughput, latency or both"},
+    {"rate", "PER_SECOND", "Arrivals a second in the latency phase"},
+    {"load", "FRACTION", "Instead of a rate, this share of the ideal capacity"},
+    {"arrivals", "NAME", "poisson, steady or burst"},
+    {"producers", "N", "Threads that post"},
+    {"trace", "FILE", "Replay the arrivals in a CSV file"},
+    {"columns", "MAP", "The trace's columns, as in arrival=TIME,wait=Tokens:20us"},
+    {"speed", "X", "Replay this many times faster"},
+    {"seed", "N", "Decides arrivals, task lengths and the order of trials"},
+    {"timeout", "DURATION", "Time limit of one trial"},
+});
 
 /// Flags that take a value, collected as text. A flag that is repeated gives a list.
 class FlagSet {

@@ -1,82 +1,40 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
-#include <nlohmann/json.hpp>
-
-#include <poolbench/default_workers.hpp>
 
 #include "harness/cli/commands.hpp"
-#include "harness/pools/registry.hpp"
-#include "harness/store/json.hpp"
-#include "harness/trial/spec.hpp"
-#include "workloads/core/registry.hpp"
+#include "harness/machine/context.hpp"
+#include "harness/store/wire.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-Json list_pools() {
-  constexpr std::array kOrigins{"own", "peer", "baseline", "user"};
-  Json list = Json::array();
-  const auto add = [&](const PoolEntry& entry, const std::vector<std::string>& parameters) {
-    list.push_back({{"name", entry.name},
-                    {"description", entry.description},
-                    {"origin", kOrigins.at(static_cast<std::size_t>(entry.origin))},
-                    {"available", entry.missing_package.empty()},
-                    {"parameters", parameters}});
-    if (!entry.version.empty()) list.back()["version"] = entry.version;
-    if (!entry.missing_package.empty()) list.back()["install"] = entry.missing_package;
-  };
-  for (const PoolEntry* entry : available_pools()) {
-    add(*entry, configure_pool(entry->name, default_workers()).parameters.defaults());
-  }
-  for (const PoolEntry& entry : pools().all()) {
-    if (!entry.missing_package.empty()) add(entry, {});
-  }
-  return list;
-}
-
-Json list_workloads() {
-  Json list = Json::array();
-  for (const WorkloadEntry& entry : workloads().all()) {
-    ParameterSet own(entry.name);
-    Parameters parameters(own);
-    const double rate = entry.make(parameters)->shape().default_rate;
-    parameters.number("rate", rate, rate, rate);
-    list.push_back({{"name", entry.name},
-                    {"description", entry.description},
-                    {"kind", entry.kind == WorkloadKind::cpu ? "cpu" : "io"},
-                    {"version", entry.version},
-                    {"parameters", own.defaults()}});
-  }
-  return list;
-}
-
-void print_entries(const char* title, const Json& entries) {
-  fmt::print("{}\n", title);
-  for (const Json& entry : entries) {
-    const std::string version = entry.value("version", Json()).is_string() ? entry["version"] : "";
-    fmt::print("  {:<16} {}{}\n", entry["name"].get<std::string>(),
-               entry["description"].get<std::string>(),
-               version.empty() ? "" : " (" + version + ")");
-    std::vector<std::string> notes = entry["parameters"];
-    if (entry.contains("install")) notes = {"not built: install", entry["install"]};
-    if (!notes.empty()) fmt::print("  {:<16}   {}\n", "", fmt::join(notes, " "));
-  }
+void print_entry(const std::string& name, const std::string& description,
+                 const std::vector<std::string>& notes) {
+  fmt::print("  {:<16} {}\n", name, description);
+  if (!notes.empty()) fmt::print("  {:<16}   {}\n", "", fmt::join(notes, " "));
 }
 
 Action declare_list(CLI::App& flags) {
   const CLI::Option* json = flags.add_flag("--json")->description("Print one JSON object");
   return [json] {
-    const Json all{
-        {"protocol", kTrialProtocol}, {"pools", list_pools()}, {"workloads", list_workloads()}};
+    Listing listing = this_listing();
+    listing.wire_version = kWireVersion;
     if (*json) {
-      fmt::print("{}\n", json_text(all, 2));
+      fmt::print("{}\n", encode(listing));
       return kExitFine;
     }
-    print_entries(
-        fmt::format("Pools, with their defaults at {} workers", default_workers()).c_str(),
-        all["pools"]);
-    print_entries("\nWorkloads", all["workloads"]);
+    fmt::print("Pools, with their defaults at {} workers\n", this_machine().usable_cores);
+    for (const ListedPool& pool : listing.pools) {
+      print_entry(
+          pool.name, pool.description + (pool.version.empty() ? "" : " (" + pool.version + ")"),
+          pool.missing_package.empty() ? pool.parameters
+                                       : std::vector{"not built: install " + pool.missing_package});
+    }
+    fmt::print("\nWorkloads\n");
+    for (const ListedWorkload& each : listing.workloads)
+      print_entry(each.name, each.description, each.parameters);
     fmt::print(
         "\nEvery workload also takes arrivals=poisson|steady|burst, burst=32 and producers=1.\n"
         "Parameters follow a name: sleep:wait=2ms:dist=exp\n");

@@ -3,7 +3,9 @@
 #include <CLI/CLI.hpp>
 
 #include "harness/cli/commands.hpp"
-#include "harness/process/charts.hpp"
+#include "harness/output/charts.hpp"
+#include "harness/store/results_file.hpp"
+#include "harness/sweep/run.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -12,7 +14,14 @@ Action declare_report(CLI::App& app) {
   const auto folders = std::make_shared<std::vector<std::string>>();
   app.add_option("DIR", *folders, "Results; several are set side by side")->required();
   return [folders] {
-    folders->insert(folders->begin(), "report");
+    std::string kind = "report";
+    for (const std::filesystem::path folder : *folders) {
+      if (const auto rebuilt = rebuild_if_needed(folder)) save_results(folder, *rebuilt);
+      if (folders->size() > 1 || exists(folder / kResultsFile)) continue;
+      if (exists(folder / "advice.json")) kind = "advise";
+      if (exists(folder / "compare.json")) kind = "compare";
+    }
+    folders->insert(folders->begin(), kind);
     fmt::print("{}\n", draw_charts(*folders));
     return kExitFine;
   };

@@ -2,23 +2,24 @@
 
 #include <CLI/CLI.hpp>
 
-#include "base/child.hpp"
+#include "base/quantities.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
-#include "harness/process/charts.hpp"
-#include "harness/results/summary.hpp"
+#include "harness/output/charts.hpp"
+#include "harness/output/summary.hpp"
+#include "harness/store/results_file.hpp"
 #include "harness/sweep/run.hpp"
 
 namespace poolbench::detail {
 namespace {
 
 int run_and_show(const RunRequest& request, bool draw) {
-  const auto [results, interrupted] = run_into_folder(request);
+  const Results results = run_into_folder(request);
   fmt::print("{}\n", summary_text(results));
   std::fflush(stdout);
   fmt::print(stderr, "{}Results: {}\n", warnings_text(results),
              (request.folder / kResultsFile).string());
-  if (interrupted) {
+  if (!results.complete) {
     fmt::print(stderr, "Interrupted. To finish: {}\n",
                shell_line({program_invocation_name, "run", "--resume", "--out", request.folder}));
     return kExitInterrupted;
@@ -39,8 +40,13 @@ Action declare_run(CLI::App& app) {
   const auto* no_report = add_switch(app, "--no-report", "Draw no charts");
   flags.add(app, kSelectionFlags);
   return [=] {
-    RunRequest request{flags.values(), {}, static_cast<bool>(*resume)};
-    request.folder = take_flag(request.flags, "out", "results/latest");
+    Flags typed = flags.values();
+    RunRequest request{parse_selection(typed),
+                       {},
+                       take_flag(typed, "out", "results/latest"),
+                       static_cast<bool>(*resume)};
+    if (typed.contains("preset"))
+      request.preset = parse_name<PresetName>("preset", typed.at("preset"), kPresetNames);
     return run_and_show(request, !*no_report);
   };
 }

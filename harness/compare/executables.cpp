@@ -1,16 +1,19 @@
 #include "harness/compare/executables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <boost/algorithm/string/trim.hpp>
 #include <filesystem>
 #include <set>
 
-#include <poolbench/default_workers.hpp>
-
 #include "base/child.hpp"
-#include "harness/sweep/planner.hpp"
-#include "harness/sweep/progress.hpp"
+#include "base/text.hpp"
+#include "harness/analysis/differences.hpp"
+#include "harness/machine/context.hpp"
+#include "harness/output/progress.hpp"
+#include "harness/plan/planner.hpp"
+#include "harness/store/flags.hpp"
+#include "harness/store/wire.hpp"
+#include "harness/trial/trial.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
@@ -20,7 +23,7 @@ constexpr const char* kGateWorkload = "spin:work=1us";
 
 struct Side {
   std::string path;
-  Json listing;
+  Listing listing{};
 };
 
 Side meet(const char* flag, const std::string& typed) {
@@ -30,8 +33,10 @@ Side meet(const char* flag, const std::string& typed) {
   Side side{is_here ? std::filesystem::absolute(typed).string() : typed};
   const ChildResult child = run_child({side.path, "list", "--json"}, std::chrono::seconds(20));
   const std::size_t start = std::min(child.output.find('{'), child.output.size());
-  side.listing = Json::parse(child.output.substr(start), nullptr, false);
-  if (!child.succeeded() || !side.listing.is_object() || !side.listing.contains("protocol")) {
+  try {
+    if (!child.succeeded()) throw BadFile(child.account());
+    side.listing = decode_listing(child.output.substr(start));
+  } catch (const BadFile&) {
     throw UsageError(fmt::format("{} {} is not a working poolbench command: `list --json` {}", flag,
                                  typed, child.account()));
   }
@@ -39,13 +44,12 @@ Side meet(const char* flag, const std::string& typed) {
 }
 
 // A runner is there for its own pools. Of ours, `polling` would be overloaded by the default load.
-std::vector<std::string> default_gate_pools(const Side& baseline) {
-  std::map<std::string, std::vector<std::string>> by_origin;
-  for (const Json& pool : baseline.listing.at("pools")) {
-    by_origin[pool.at("origin")].push_back(pool.at("name"));
+std::vector<Label> default_gate_pools(const Side& baseline) {
+  std::map<Origin, std::vector<Label>> by_origin;
+  for (const ListedPool& pool : baseline.listing.pools) {
+    if (pool.name != "polling") by_origin[pool.origin].emplace_back(pool.name);
   }
-  std::erase(by_origin["own"], "polling");
-  return by_origin[by_origin.contains("user") ? "user" : "own"];
+  return by_origin[by_origin.contains(Origin::user) ? Origin::user : Origin::own];
 }
 
 struct Description {
@@ -53,54 +57,47 @@ struct Description {
   std::string refusal;
 };
 
-Description describe(const Side& side, const Flags& selection) {
-  const ChildResult child =
-      run_child(with_flags({side.path, "describe"}, selection), std::chrono::minutes(5));
-  if (child.succeeded()) return {plan_from_json(Json::parse(child.report)), ""};
-  const std::string message = boost::trim_copy(child.output);
-  const std::string prefix = "poolbench: ";
-  return {std::nullopt,
-          message.starts_with(prefix) ? message.substr(prefix.size()) : child.account()};
+Description describe(const Side& side, const Selection& selection) {
+  const ChildResult child = run_child(
+      with_flags({side.path, "describe"}, selection_flags(selection)), std::chrono::minutes(5));
+  if (child.succeeded()) return {decode_plan(child.report), ""};
+  return {std::nullopt, child.complaint()};
 }
 
-Json workload_of(const PlannedCell& cell) {
-  Json facts{{"version", cell.workload_version}};
-  for (const auto& [key, value] : cell.parameters.items()) {
-    if (!key.starts_with("pool.")) facts["parameters"][key] = value;
-  }
-  return facts;
-}
-
-// Adds the cells that both sides can run to `cells`, and a verdict for the others.
-void match_cells(const Side& baseline, const Side& candidate, const Flags& selection,
-                 std::vector<PlannedCell>& cells, Comparison& comparison) {
+// For one pool and workload: adds the cells that both sides can run to `cells`, and a verdict for
+// the others.
+void match_cells(const Side& baseline, const Side& candidate, const Selection& selection,
+                 std::vector<PlannedCell>& cells, GateReport& report) {
   const Description before = describe(baseline, selection);
   const Description after = describe(candidate, selection);
   if (!before.plan && !after.plan) throw UsageError(after.refusal);
-  if (!before.plan) {
-    comparison.warnings.push_back(
-        fmt::format("Left out, since the baseline says: {}", before.refusal));
-    return;
-  }
-  for (const PlannedCell& cell : before.plan->cells) {
+  if (!before.plan) return report.warn("Left out, since the baseline says: " + before.refusal);
+  for (std::size_t i = 0; i < before.plan->cells.size(); ++i) {
+    const PlannedCell& cell = before.plan->cells[i];
+    const PlannedCell* theirs =
+        after.plan ? &after.plan->cells[std::min(i, after.plan->cells.size() - 1)] : nullptr;
     if (!cell.supported) continue;
-    GateRow row{{cell.spec.pool, cell.workload, cell.spec.workers}};
-    if (!after.plan || !after.plan->cells.front().supported) {
+    GateRow row{.cell = cell.spec.cell, .verdict = Verdict::invalid};
+    if (theirs == nullptr || !theirs->supported) {
       row.verdict = Verdict::regression;
-      row.reason = "the candidate lacks this cell: " + (after.plan ? kNoForkJoin : after.refusal);
-    } else if (workload_of(cell) != workload_of(after.plan->cells.front())) {
-      row.verdict = Verdict::invalid;
+      row.reason = "the candidate lacks this cell: " + (theirs ? kNoForkJoin : after.refusal);
+    } else if (cell.settings.workload_version != theirs->settings.workload_version) {
       row.reason = "the two executables have different versions of this workload";
+    } else if (cell.settings.workload != theirs->settings.workload) {
+      row.reason = fmt::format(
+          "the sides have different defaults for this workload ({}); give the parameter",
+          Differences().of(cell.settings.workload, theirs->settings.workload).text());
     } else {
+      report.warn(changed_defaults(cell.spec.cell.pool, cell.settings, theirs->settings));
       cells.push_back(cell);
       continue;
     }
-    comparison.rows.push_back(std::move(row));
+    report.rows.push_back(std::move(row));
   }
 }
 
 void run_gate(const PairedGate& gate, const std::vector<PlannedCell>& cells,
-              std::optional<std::chrono::nanoseconds> budget, Comparison& comparison) {
+              std::optional<std::chrono::nanoseconds> budget, GateReport& report) {
   // A long trial, such as a replay, gets time for the first two looks and a confirmation.
   double total_s = 0;
   for (const PlannedCell& cell : cells) {
@@ -108,79 +105,77 @@ void run_gate(const PairedGate& gate, const std::vector<PlannedCell>& cells,
                           : std::max(to_seconds(kBudgetPerCell), 2 * 40 * cell.expected_s);
   }
   if (budget) total_s = gate.pairs ? std::min(total_s, to_seconds(*budget)) : to_seconds(*budget);
-  const auto total =
-      std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double>(total_s));
+  const auto total = from_seconds(total_s);
   const auto end = gate.clock() + (budget ? *budget : gate.pairs ? std::chrono::days(3650) : total);
 
   Progress progress(cells.size(), total_s);
-  progress.say(fmt::format("{} cell{} to compare, in {} {}.", cells.size(),
-                           cells.size() == 1 ? "" : "s", gate.pairs ? "about" : "at most",
-                           show_time_left(total_s)));
+  progress.say(fmt::format("{} to compare, in {} {}.", counted(cells.size(), "cell"),
+                           gate.pairs ? "about" : "at most", show_time_left(total_s)));
   auto cells_left = static_cast<std::int64_t>(cells.size());
   for (const PlannedCell& cell : cells) {
-    progress.starting(benchmark_name(cell.spec.pool, cell.workload, cell.spec.workers),
-                      total_s / static_cast<double>(cells.size()));
-    const auto rows = gate.run({cell.spec.pool, cell.workload, cell.spec.workers}, cell.spec,
-                               (end - gate.clock()) / cells_left--);
-    comparison.rows.insert(comparison.rows.end(), rows.begin(), rows.end());
+    progress.starting(cell.spec.cell.name(), total_s / static_cast<double>(cells.size()));
+    const auto rows = gate.run(cell.spec, (end - gate.clock()) / cells_left--);
+    report.rows.insert(report.rows.end(), rows.begin(), rows.end());
   }
 }
 
 }  // namespace
 
-Plan plan_gate(const Flags& selection) {
-  const unsigned cores = default_workers();
+Plan plan_gate(const Selection& selection) {
+  const unsigned cores = this_machine().usable_cores;
   // One CPU is left to the producer, which makes trials far steadier. Many short trials tell more
   // than a few long ones, because a process is one sample.
   const Preset preset{{{}, {kGateWorkload}, {std::clamp(cores - 1, 1U, 4U)}, {4}},
                       {},
                       1,
                       std::chrono::milliseconds(30)};
-  Planner planner(parse_selection(selection), cores, calibrate_step().count(), run_own_trial);
+  Planner planner(selection, cores, calibrate_step().count(), run_own_trial);
   Plan plan = planner.outline(preset);
   if (plan.load > 0) planner.complete(plan);
   return plan;
 }
 
-Comparison compare_executables(const GateRequest& request) {
-  const Selection selection = parse_selection(request.selection);
+GateReport compare_executables(const GateRequest& request) {
+  const Selection& selection = request.selection;
   const Side baseline = meet("--baseline", request.baseline);
   const Side candidate = meet("--candidate", request.candidate);
-  Comparison comparison{request.baseline, request.candidate};
-  const Json& old_protocol = baseline.listing.at("protocol");
-  const Json& new_protocol = candidate.listing.at("protocol");
-  if (old_protocol != kTrialProtocol || new_protocol != kTrialProtocol) {
-    comparison.warnings.push_back(
-        fmt::format("The trial protocols differ: baseline {}, candidate {}, this command {}.",
-                    json_text(old_protocol), json_text(new_protocol), kTrialProtocol));
-    return comparison;
+  GateReport report{request.baseline, request.candidate};
+  if (baseline.listing.wire_version != kWireVersion ||
+      candidate.listing.wire_version != kWireVersion) {
+    report.warn(
+        fmt::format("The versions of the wire differ: baseline {}, candidate {}, this command {}.",
+                    baseline.listing.wire_version, candidate.listing.wire_version, kWireVersion));
+    return report;
   }
+  const auto metrics = shared_metrics(request.metrics, baseline.listing.methods,
+                                      candidate.listing.methods, report.warnings);
 
   std::vector<PlannedCell> cells;
-  Flags one = request.selection;
+  Selection one = selection;
   // Pool by pool and workload by workload, so that one missing name costs only its own cells.
-  for (const auto& pool :
+  for (const Label& pool :
        selection.pools.empty() ? default_gate_pools(baseline) : selection.pools) {
-    one["pools"] = pool;
-    if (selection.workloads.empty()) match_cells(baseline, candidate, one, cells, comparison);
-    for (const std::string& workload : selection.workloads) {
-      one["workloads"] = workload;
-      match_cells(baseline, candidate, one, cells, comparison);
+    one.pools = {pool};
+    if (selection.workloads.empty()) match_cells(baseline, candidate, one, cells, report);
+    for (const Label& workload : selection.workloads) {
+      one.workloads = {workload};
+      match_cells(baseline, candidate, one, cells, report);
     }
   }
-  std::set<std::string> seen;
-  std::erase_if(cells,
-                [&](const PlannedCell& cell) { return !seen.insert(cell.identity()).second; });
+  std::set<CellIdentity> seen;
+  std::erase_if(cells, [&](const PlannedCell& cell) {
+    return !seen.insert(identity(cell.spec.cell, cell.settings)).second;
+  });
   for (PlannedCell& cell : cells) cell.spec.step_ns = cells.front().spec.step_ns;
 
-  const PairedGate gate{request.metrics,
+  const PairedGate gate{metrics,
                         [&](const TrialSpec& spec) { return run_trial_in(baseline.path, spec); },
                         [&](const TrialSpec& spec) { return run_trial_in(candidate.path, spec); },
                         [] { return Clock::now().time_since_epoch(); },
                         cells.size(),
                         request.pairs ? request.pairs : selection.rounds};
-  run_gate(gate, cells, request.budget, comparison);
-  return comparison;
+  run_gate(gate, cells, request.budget, report);
+  return report;
 }
 
 }  // namespace poolbench::detail

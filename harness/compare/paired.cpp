@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/random.hpp"
-#include "harness/sweep/plan.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -34,13 +33,12 @@ Phases phases_for(const Metric& metric) {
 
 class CellGate {
  public:
-  CellGate(const PairedGate& gate, const CellName& cell, TrialSpec spec)
-      : gate_(gate), spec_(std::move(spec)) {
+  CellGate(const PairedGate& gate, TrialSpec spec) : gate_(gate), spec_(std::move(spec)) {
     for (const GatedMetric& gated : gate.metrics) {
       const Phases needed = phases_for(*gated.metric);
       if ((needed.throughput && spec_.phases.throughput) ||
           (needed.latency && spec_.phases.latency)) {
-        tracks_.push_back({{cell, gated}});
+        tracks_.push_back({{spec_.cell, gated}});
       }
     }
   }
@@ -90,6 +88,7 @@ class CellGate {
     if (track.both_overloaded > track.ratios.size()) {
       row.reason = "both sides are overloaded; lower the rate or add workers";
       row.ratio.reset();
+      row.overloaded = true;
       track.open = false;
       return;
     }
@@ -135,10 +134,12 @@ class CellGate {
     // Of every two pairs, a coin decides which has the baseline first.
     const bool baseline_first = (draw(~spec_.seed, pairs_run_ / 2) + pairs_run_) % 2 == 0;
     ++pairs_run_;
-    TrialResult before;
-    if (baseline_first) before = run_side(false, spec);
-    const TrialResult after = run_side(true, spec);
-    if (!baseline_first) before = run_side(false, spec);
+    TrialRecord before;
+    if (baseline_first) before = gate_.baseline(spec);
+    const TrialRecord after = gate_.candidate(spec);
+    if (!baseline_first) before = gate_.baseline(spec);
+    require_figures(before, "baseline", Verdict::invalid);
+    require_figures(after, "candidate", Verdict::regression);
 
     // A stall of the host can make either side shed, but hardly the same side eight times running.
     shed_streak_ = after.shed() && !before.shed() ? shed_streak_ + 1 : 0;
@@ -151,15 +152,13 @@ class CellGate {
     }
   }
 
-  [[nodiscard]] TrialResult run_side(bool is_candidate, const TrialSpec& spec) const {
-    TrialResult result = (is_candidate ? gate_.candidate : gate_.baseline)(spec);
-    if (has_figures(result.status)) return result;
-    throw CellVerdict{is_candidate ? Verdict::regression : Verdict::invalid,
-                      fmt::format("{} {}: {}", is_candidate ? "candidate" : "baseline",
-                                  name_of(result.status), result.reason)};
+  static void require_figures(const TrialRecord& trial, const char* side, Verdict otherwise) {
+    if (has_figures(trial.status)) return;
+    throw CellVerdict{otherwise,
+                      fmt::format("{} {}: {}", side, name_of(trial.status), trial.reason)};
   }
 
-  static void record(Track& track, const TrialResult& before, const TrialResult& after) {
+  static void record(Track& track, const TrialRecord& before, const TrialRecord& after) {
     const Metric& metric = *track.row.gated->metric;
     const bool before_over = before.status == Status::overloaded;
     const bool after_over = after.status == Status::overloaded;
@@ -167,8 +166,8 @@ class CellGate {
       ++track.both_overloaded;
     } else if (metric.source != Metric::Source::throughput && before_over != after_over) {
       track.ratios.push_back(after_over ? kHugeRatio : 1 / kHugeRatio);
-    } else if (before.metrics.contains(metric.name) && after.metrics.contains(metric.name)) {
-      track.ratios.push_back(bounded_ratio(before.value(metric.name), after.value(metric.name)));
+    } else if (before.metrics.find(metric) && after.metrics.find(metric)) {
+      track.ratios.push_back(bounded_ratio(before.metrics.at(metric), after.metrics.at(metric)));
     }
   }
 
@@ -181,12 +180,11 @@ class CellGate {
 
 }  // namespace
 
-std::vector<GateRow> PairedGate::run(const CellName& cell, const TrialSpec& spec,
-                                     std::chrono::nanoseconds budget) const {
+std::vector<GateRow> PairedGate::run(const TrialSpec& spec, std::chrono::nanoseconds budget) const {
   try {
-    return CellGate(*this, cell, spec).run(budget);
+    return CellGate(*this, spec).run(budget);
   } catch (const CellVerdict& end) {
-    return {{.cell = cell, .verdict = end.verdict, .reason = end.reason}};
+    return {{.cell = spec.cell, .verdict = end.verdict, .reason = end.reason}};
   }
 }
 

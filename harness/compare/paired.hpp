@@ -4,8 +4,8 @@
 #include <chrono>
 #include <functional>
 
-#include "harness/compare/verdict.hpp"
-#include "harness/trial/trial.hpp"
+#include "harness/analysis/gate.hpp"
+#include "harness/model/trial_record.hpp"
 
 namespace poolbench::detail {
 
@@ -17,11 +17,11 @@ struct PairedGate {
   TrialRunner baseline;
   TrialRunner candidate;
   std::function<std::chrono::nanoseconds()> clock;
-  std::size_t cells = 1;            ///< In the whole comparison, which share kGateRisk.
+  std::size_t cells = 1;            ///< In the whole report, which share kGateRisk.
   std::optional<unsigned> pairs{};  ///< A fixed number, instead of as many as it takes.
 
   /// A row for each metric that the cell has, or one row if a trial failed. `spec` gives the seed.
-  [[nodiscard]] std::vector<GateRow> run(const CellName& cell, const TrialSpec& spec,
+  [[nodiscard]] std::vector<GateRow> run(const TrialSpec& spec,
                                          std::chrono::nanoseconds budget) const;
 };
 

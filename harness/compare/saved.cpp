@@ -1,41 +1,46 @@
 #include "harness/compare/saved.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "harness/results/machine.hpp"
+#include "base/text.hpp"
+#include "harness/analysis/differences.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-std::string identity_of(const Cell& cell) {
-  return cell_identity(cell.pool, cell.workload, cell.workers, cell.parameters);
-}
-
-bool mostly_sheds(const Cell& cell) {
-  return std::ranges::any_of(std::array{"rejected", "discarded"}, [&](const char* metric) {
-    return cell.find(metric) != nullptr && cell.find(metric)->median > 0;
-  });
-}
-
 // A verdict that needs no statistics, if there is one.
 std::optional<std::pair<Verdict, std::string>> judge_whole(const Cell& before, const Cell* after) {
   using enum Verdict;
+  const auto failure = [](const char* side, const Cell& cell) {
+    return fmt::format("{} {}: {}", side, name_of(cell.status), cell.reason);
+  };
+  if (is_failure(before.status)) return {{invalid, failure("baseline", before)}};
   if (after == nullptr || after->status == Status::unsupported) {
     return {{regression, "the candidate lacks this cell"}};
   }
-  if (before.workload_version != after->workload_version) {
+  if (before.settings.workload_version != after->settings.workload_version) {
     return {{invalid, "the two runs have different versions of this workload"}};
   }
-  for (const auto& [cell, side, verdict] :
-       {std::tuple{after, "candidate", regression}, {&before, "baseline", invalid}}) {
-    if (is_failure(cell->status)) {
-      return {{verdict, fmt::format("{} {}: {}", side, name_of(cell->status), cell->reason)}};
-    }
+  const bool same_pool = before.key.pool.values() == after->key.pool.values() ||
+                         before.settings.pool == after->settings.pool;
+  if (!same_pool || before.settings.workload != after->settings.workload) {
+    const Differences changes = Differences()
+                                    .of(before.settings.pool, after->settings.pool)
+                                    .of(before.settings.workload, after->settings.workload);
+    return {{invalid,
+             fmt::format(
+                 "the parameters differ ({}); to compare them, {}", changes.text(),
+                 same_pool ? "give both runs the same workload and load"
+                           : "measure both in one run: " +
+                                 shell_line({"poolbench", "run", "--pools",
+                                             before.key.pool.text() + "," + after->key.pool.text(),
+                                             "--workloads", before.key.workload.text()}))}};
   }
+  if (is_failure(after->status)) return {{regression, failure("candidate", *after)}};
   if (after->status == Status::overloaded && before.status == Status::ok) {
     return {{regression, "the candidate is overloaded"}};
   }
-  if (mostly_sheds(*after) && !before.ever("rejected") && !before.ever("discarded")) {
+  if (2 * after->shed() > after->trials && before.shed() == 0) {
     return {{regression, "the candidate sheds tasks, and the baseline does not"}};
   }
   return std::nullopt;
@@ -58,69 +63,82 @@ void judge_metric(GateRow& row, std::vector<double> before, std::vector<double> 
   if (row.verdict == Verdict::inconclusive) row.reason = "the interval spans the margin";
 }
 
-void warn_of_differences(Comparison& comparison, const Results& baseline,
-                         const Results& candidate) {
-  comparison.warnings.emplace_back(
-      "Saved runs are unpaired, so drift of the machine between them looks like a change; "
-      "--baseline and --candidate rule that out.");
-  for (const auto& change :
-       differences(baseline.context(), candidate.context(),
-                   {"cpu_model", "usable_cores", "kernel", "compiler", "flags"})) {
-    comparison.warnings.push_back(fmt::format("The machine's {}.", change));
-  }
-  for (const auto& change : differences(baseline.at("plan"), candidate.at("plan"),
-                                        {"rounds", "duration_ns", "load", "seed", "trace"})) {
-    comparison.warnings.push_back(fmt::format("The plan's {}.", change));
-  }
+// For each cell of the baseline, the candidate's that has its parameters; or else, among those left
+// over, one that has its labels; or else its names. Null where there is none.
+std::vector<const Cell*> match_saved(const std::vector<Cell>& baseline,
+                                     const std::vector<Cell>& candidate) {
+  std::vector<const Cell*> matches(baseline.size());
+  std::vector<bool> taken(candidate.size());
+  const auto match_by = [&](auto key_of) {
+    std::multimap<decltype(key_of(Cell())), std::size_t> free;
+    for (std::size_t i = 0; i < candidate.size(); ++i) {
+      if (!taken[i]) free.emplace(key_of(candidate[i]), i);
+    }
+    for (std::size_t i = 0; i < baseline.size(); ++i) {
+      const auto found = free.find(key_of(baseline[i]));
+      if (matches[i] != nullptr || found == free.end()) continue;
+      matches[i] = &candidate[found->second];
+      taken[found->second] = true;
+      free.erase(found);
+    }
+  };
+  match_by([](const Cell& cell) { return identity(cell.key, cell.settings); });
+  match_by([](const Cell& cell) { return cell.key; });
+  match_by(
+      [](const Cell& cell) { return identity(cell.key, {.workload = cell.settings.workload}); });
+  match_by([](const Cell& cell) { return identity(cell.key, {}); });
+  return matches;
 }
 
 }  // namespace
 
-Comparison compare_saved(const Results& baseline, const Results& candidate,
-                         const std::vector<GatedMetric>& metrics) {
-  Comparison comparison{.paired = false};
-  const auto protocol = [](const Results& run) {
-    return run.document.at("poolbench").value("protocol", 1);
-  };
-  if (protocol(baseline) != protocol(candidate)) {
-    comparison.warnings.emplace_back("The two runs measured by different trial protocols.");
-    return comparison;
-  }
-  warn_of_differences(comparison, baseline, candidate);
+GateReport compare_saved(const Results& baseline, const Results& candidate,
+                         const std::vector<GatedMetric>& wanted) {
+  GateReport report{.paired = false};
+  report.warn(
+      "Saved runs are unpaired, so drift of the machine between them looks like a change; "
+      "--baseline and --candidate rule that out.");
+  Differences changes;
+  changes.of(baseline.context.machine, candidate.context.machine).of(baseline.plan, candidate.plan);
+  changes.of("poolbench's", baseline.context.harness, candidate.context.harness);
+  changes.of("the runner's", baseline.context.runner, candidate.context.runner);
+  for (const std::string& change : changes.phrases)
+    report.warn("Between the runs, " + change + ".");
 
-  std::map<std::string, const Cell*> candidates;
-  for (const Cell& cell : candidate.cells) candidates[identity_of(cell)] = &cell;
+  const auto metrics = shared_metrics(wanted, baseline.methods, candidate.methods, report.warnings);
+  const std::vector<const Cell*> matches = match_saved(baseline.cells, candidate.cells);
   const double risk = kGateRisk / static_cast<double>(baseline.cells.size() * metrics.size());
-  for (const Cell& before : baseline.cells) {
-    const auto match = candidates.extract(identity_of(before));
-    const Cell* after = match ? match.mapped() : nullptr;
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    const Cell& before = baseline.cells[i];
+    const Cell* after = matches[i];
     if (before.status == Status::unsupported) continue;
-    const CellName name{before.pool, before.workload, before.workers};
     if (const auto whole = judge_whole(before, after)) {
-      comparison.rows.push_back({.cell = name, .verdict = whole->first, .reason = whole->second});
+      report.rows.push_back({.cell = before.key, .verdict = whole->first, .reason = whole->second});
       continue;
     }
+    report.warn(changed_defaults(before.key.pool, before.settings, after->settings));
     for (const GatedMetric& gated : metrics) {
-      const char* metric = gated.metric->name;
-      const auto old_values = baseline.trial_values(before, metric);
-      const auto new_values = candidate.trial_values(*after, metric);
+      const auto old_values = before.values(*gated.metric);
+      const auto new_values = after->values(*gated.metric);
       if (old_values.empty()) continue;
-      GateRow& row = comparison.rows.emplace_back(GateRow{name, gated});
+      GateRow& row = report.rows.emplace_back(GateRow{before.key, gated});
+      row.overloaded = before.metrics.find(*gated.metric) == nullptr;
       if (new_values.empty()) {
         row.verdict = Verdict::invalid;
         row.reason = "the candidate did not measure this metric";
-      } else if (before.find(metric) == nullptr) {
+      } else if (row.overloaded) {
         row.reason = "the baseline is overloaded; lower the rate or add workers";
       } else {
         judge_metric(row, old_values, new_values, risk);
       }
     }
   }
-  if (!candidates.empty()) {
-    comparison.warnings.push_back(fmt::format(
-        "The plans differ: {} of the candidate's cells have no baseline.", candidates.size()));
+  if (const std::size_t spare =
+          candidate.cells.size() + std::ranges::count(matches, nullptr) - matches.size()) {
+    report.warn(
+        fmt::format("The plans differ: {} of the candidate's cells have no baseline.", spare));
   }
-  return comparison;
+  return report;
 }
 
 }  // namespace poolbench::detail

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "harness/compare/verdict.hpp"
-#include "harness/results/results.hpp"
+#include "harness/analysis/gate.hpp"
+#include "harness/model/results.hpp"
 
 namespace poolbench::detail {
 
 /// Compares two runs whose trials were not paired. Leaves the sides' names empty.
-Comparison compare_saved(const Results& baseline, const Results& candidate,
-                         const std::vector<GatedMetric>& metrics);
+GateReport compare_saved(const Results& baseline, const Results& candidate,
+                         const std::vector<GatedMetric>& wanted);
 
 }  // namespace poolbench::detail

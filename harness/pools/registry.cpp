@@ -12,10 +12,7 @@ Catalogue<PoolEntry>& pool_catalogue() {
 
 }  // namespace
 
-bool add_pool(PoolEntry entry) {
-  pool_catalogue().add(std::move(entry));
-  return true;
-}
+bool add_pool(PoolEntry entry) { return pool_catalogue().add(std::move(entry)); }
 
 const Catalogue<PoolEntry>& pools() { return pool_catalogue(); }
 
@@ -34,7 +31,7 @@ std::unique_ptr<Executor> ConfiguredPool::start() {
   return entry->make_executor(workers, reader);
 }
 
-ConfiguredPool configure_pool(const std::string& label, unsigned workers) {
+ConfiguredPool configure_pool(const Label& label, unsigned workers) {
   ParameterSet set(label);
   const PoolEntry& entry = pools().find(set.name());
   if (!entry.missing_package.empty()) {
@@ -45,7 +42,8 @@ ConfiguredPool configure_pool(const std::string& label, unsigned workers) {
   try {
     entry.resolve(workers, parameters);
   } catch (const std::invalid_argument& error) {
-    throw UsageError(label + " with " + std::to_string(workers) + " workers: " + error.what());
+    throw UsageError(label.text() + " with " + std::to_string(workers) +
+                     " workers: " + error.what());
   }
   set.reject_unknown_keys();
   return {&entry, std::move(set), workers};

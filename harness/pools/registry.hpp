@@ -26,6 +26,6 @@ struct ConfiguredPool {
 };
 
 /// Throws UsageError for an unknown name, a missing library or a bad parameter.
-ConfiguredPool configure_pool(const std::string& label, unsigned workers);
+ConfiguredPool configure_pool(const Label& label, unsigned workers);
 
 }  // namespace poolbench::detail

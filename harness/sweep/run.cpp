@@ -2,133 +2,136 @@
 
 #include <fmt/format.h>
 
-#include <poolbench/default_workers.hpp>
-
 #include "base/child.hpp"
-#include "base/files.hpp"
-#include "harness/results/journal.hpp"
-#include "harness/results/machine.hpp"
-#include "harness/sweep/planner.hpp"
+#include "base/text.hpp"
+#include "harness/analysis/cells.hpp"
+#include "harness/analysis/differences.hpp"
+#include "harness/machine/context.hpp"
+#include "harness/machine/disturbances.hpp"
+#include "harness/plan/planner.hpp"
+#include "harness/store/flags.hpp"
+#include "harness/store/journal.hpp"
+#include "harness/store/results_file.hpp"
+#include "harness/sweep/sweep.hpp"
+#include "harness/trial/trial.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-constexpr const char* kJournalFile = "journal.jsonl";
-
-struct Run {
-  Json context;
-  Plan plan;
-  std::vector<FinishedTrial> trials{};
-};
-
-std::string repeat_command(const Flags& flags) {
+std::string repeat_command(const RunRequest& request) {
+  Flags flags = selection_flags(request.selection);
+  if (request.preset) flags["preset"] = kPresetNames.at(static_cast<std::size_t>(*request.preset));
   return shell_line(with_flags({program_invocation_short_name, "run"}, flags));
 }
 
-bool has_journal(const std::filesystem::path& folder) {
-  std::error_code missing;
-  const auto size = std::filesystem::file_size(folder / kJournalFile, missing);
-  return !missing && size > 0;
+bool selects_anything(const RunRequest& request) {
+  return repeat_command(request) != repeat_command({});
 }
 
-Run plan_run(const RunRequest& request) {
-  const unsigned cores = default_workers();
-  const auto* preset = find_flag(request.flags, "preset");
-  Planner planner(parse_selection(request.flags), cores, calibrate_step().count(), run_own_trial);
-  Run run{machine_context(), planner.outline(make_preset(preset ? *preset : "standard", cores))};
-  run.context["seed"] = run.plan.seed;
-  run.plan.command = repeat_command(request.flags);
-
-  std::error_code unreachable;
-  if (has_journal(request.folder) ||
-      std::filesystem::exists(request.folder / kResultsFile, unreachable)) {
-    throw UsageError(fmt::format("{} already holds results; choose another --out{}",
-                                 request.folder.string(),
-                                 has_journal(request.folder) ? ", or add --resume" : ""));
-  }
-  prepare_folder(request.folder);
-  planner.complete(run.plan);
-  return run;
-}
-
-Run read_run(const Journal& journal, const RunRequest& request) {
+Run resume_run(const RunRequest& request) {
   const std::string refusal = "cannot resume " + request.folder.string();
-  if (journal.lines().empty()) throw UsageError(refusal + ": its journal holds no plan");
-  Run run;
-  try {
-    const Json& header = journal.lines().front();
-    if (header.at("format") != kResultsFormat || header.at("protocol") != kTrialProtocol) {
-      throw UsageError(refusal + ": another version of poolbench began it");
-    }
-    run = {header.at("context"), plan_from_json(header.at("plan"))};
-    for (auto line = journal.lines().begin() + 1; line != journal.lines().end(); ++line) {
-      run.trials.push_back({line->at("cell"), line->at("round"), line->at("trial")});
-      std::ignore = run.plan.cells.at(run.trials.back().cell);
-    }
-  } catch (const Json::exception& error) {
-    throw UsageError(fmt::format("{}: its journal is damaged: {}", refusal, error.what()));
-  } catch (const std::out_of_range&) {
-    throw UsageError(refusal + ": its journal names a cell that is not in its plan");
-  }
-  if (!request.flags.empty() && repeat_command(request.flags) != run.plan.command) {
+  Run run = read_journal(request.folder);
+  if (selects_anything(request) && repeat_command(request) != run.plan.command) {
     throw UsageError(
         fmt::format("{} with another selection; it was begun as: {}", refusal, run.plan.command));
   }
-  const auto changes =
-      differences(run.context, machine_context(),
-                  {"executable", "cpu_model", "usable_cores", "commit", "compiler", "flags"});
-  if (!changes.empty()) {
-    throw UsageError(fmt::format("{}, because its trials would not be comparable: {}", refusal,
-                                 fmt::join(changes, "; ")));
+  if (analyse(run).complete) return run;
+  Differences changes = Differences().of(run.context, this_context());
+  if (const auto& trace = run.plan.trace) {
+    changes.of(*trace, describe_trace(trace->source, load_trace(trace->source)));
   }
-  if (run.plan.trace.is_object()) {
-    // Run from another folder, every remaining trial would fail to find the file.
-    const std::size_t tasks = load_trace(*run.plan.cells.front().spec.trace).due.size();
-    if (run.plan.trace.at("tasks") != tasks) throw UsageError(refusal + ": the trace has changed");
+  if (!changes.phrases.empty()) {
+    throw UsageError(
+        fmt::format("{}, because its trials would not be comparable: {}", refusal, changes.text()));
   }
   return run;
+}
+
+void measure_into_journal(Run& run, const Journal& journal) {
+  // Every trial reads the trace for itself.
+  const auto trace_time = [&] {
+    return run.plan.trace ? std::filesystem::last_write_time(run.plan.trace->source.file)
+                          : std::filesystem::file_time_type();
+  };
+  const auto planned_time = trace_time();
+  const Disturbances disturbances;
+  try {
+    run_sweep(run.plan, run.trials, run_own_trial, [&](FinishedTrial trial) {
+      if (trace_time() != planned_time)
+        throw std::runtime_error("the trace changed during the run");
+      journal.add(trial);
+      run.trials.push_back(std::move(trial));
+    });
+  } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the results show it.
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("{}; {} finished trials are kept for --resume",
+                                         error.what(), run.trials.size()));
+  }
+  for (const std::string& warning : disturbances.warnings()) {
+    if (std::ranges::count(run.warnings, warning) == 0)
+      journal.warn(run.warnings.emplace_back(warning));
+  }
 }
 
 }  // namespace
 
-RunOutcome run_into_folder(const RunRequest& request) {
-  const bool resuming = request.resume && has_journal(request.folder);
-  if (request.resume && !resuming && request.flags.empty()) {
-    throw UsageError(request.folder.string() + " holds no run to resume");
+Results run_into_folder(const RunRequest& request) {
+  const std::filesystem::path& folder = request.folder;
+  const bool resuming = request.resume && has_journal(folder);
+  if (request.resume && !resuming && !selects_anything(request)) {
+    throw UsageError(folder.string() + " holds no run to resume");
   }
-  Run run = resuming ? Run() : plan_run(request);
-  Journal journal(request.folder / kJournalFile);
-  if (resuming) {
-    run = read_run(journal, request);
-  } else {
-    if (!journal.lines().empty()) throw UsageError("another run took " + request.folder.string());
-    journal.append({{"format", kResultsFormat},
-                    {"protocol", kTrialProtocol},
-                    {"context", run.context},
-                    {"plan", plan_to_json(run.plan)}});
+  const unsigned cores = this_machine().usable_cores;
+  std::optional<Planner> planner;
+  Run run;
+  if (!resuming) {
+    planner.emplace(request.selection, cores, calibrate_step().count(), run_own_trial);
+    run = {this_context(),
+           planner->outline(make_preset(request.preset.value_or(PresetName::standard), cores)),
+           own_methods()};
+    run.plan.command = repeat_command(request);
   }
 
-  const Disturbances disturbances;
-  RunOutcome outcome;
-  const std::size_t trials_before = run.trials.size();
-  try {
-    run_sweep(run.plan, run.trials, run_own_trial, [&](FinishedTrial trial) {
-      journal.append({{"cell", trial.cell}, {"round", trial.round}, {"trial", trial.result}});
-      run.trials.push_back(std::move(trial));
-    });
-  } catch (const Interrupted&) {
-    outcome.interrupted = true;
-  } catch (const std::system_error& error) {
-    throw std::runtime_error(fmt::format("{}; {} finished trials are kept for --resume",
-                                         error.what(), run.trials.size()));
+  const Descriptor claim = claim_folder(folder);
+  if (resuming) {
+    run = resume_run(request);
+  } else if (has_journal(folder) || std::filesystem::exists(folder / kResultsFile)) {
+    throw UsageError(fmt::format("{} already holds results; choose another --out{}",
+                                 folder.string(), has_journal(folder) ? ", or add --resume" : ""));
+  } else {
+    planner->complete(run.plan);
   }
-  outcome.results = assemble_results(run.context, run.plan, run.trials, disturbances.warnings());
-  const auto path = request.folder / kResultsFile;
-  const bool saved_already = outcome.results.at("complete") && run.trials.size() == trials_before &&
-                             std::filesystem::exists(path) && load_results(path).at("complete");
-  if (!saved_already) write_file(path, json_text(outcome.results.document) + '\n');
-  return outcome;
+  const Journal journal(folder);
+  if (!resuming) journal.begin(run);
+  if (!analyse(run).complete) measure_into_journal(run, journal);
+  Results results = analyse(run);
+  if (!resuming || rebuild_if_needed(folder)) save_results(folder, results);
+  return results;
+}
+
+std::optional<Results> rebuild_if_needed(const std::filesystem::path& folder) {
+  if (!has_journal(folder)) return std::nullopt;
+  Results saved;
+  try {
+    saved = load_results(folder);
+  } catch (const BadFile& damage) {
+    if (std::filesystem::exists(folder / kResultsFile)) {
+      fmt::print(stderr, "warning: {}; it is rebuilt from the journal\n", damage.what());
+    }
+    return analyse(read_journal(folder));
+  }
+  if (saved.complete) return std::nullopt;
+  std::size_t saved_trials = 0;
+  for (const Cell& cell : saved.cells) saved_trials += cell.trials;
+  const Run run = read_journal(folder);
+  return run.trials.size() > saved_trials ? std::optional(analyse(run)) : std::nullopt;
+}
+
+Results open_results(const std::filesystem::path& place) {
+  std::optional<Results> rebuilt =
+      rebuild_if_needed(place.filename() == kResultsFile ? place.parent_path() : place);
+  return rebuilt ? std::move(*rebuilt) : load_results(place);
 }
 
 }  // namespace poolbench::detail

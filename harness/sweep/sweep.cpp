@@ -4,7 +4,9 @@
 
 #include <set>
 
-#include "harness/sweep/progress.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "harness/output/progress.hpp"
 
 namespace poolbench::detail {
 
@@ -15,7 +17,7 @@ void run_sweep(const Plan& plan, const std::vector<FinishedTrial>& done,
   std::set<std::size_t> failed;
   for (const FinishedTrial& trial : done) {
     finished.emplace(trial.cell, trial.round);
-    if (is_failure(trial.result.status)) failed.insert(trial.cell);
+    if (is_failure(trial.record.status)) failed.insert(trial.cell);
   }
   std::vector<Slot> waiting;
   double expected_s = 0;
@@ -31,19 +33,19 @@ void run_sweep(const Plan& plan, const std::vector<FinishedTrial>& done,
   }
 
   Progress progress(waiting.size(), expected_s);
-  progress.say(fmt::format("{} trial{} to run, which will take about {}.", waiting.size(),
-                           waiting.size() == 1 ? "" : "s", show_time_left(expected_s)));
+  progress.say(fmt::format("{} to run, which will take about {}.", counted(waiting.size(), "trial"),
+                           show_time_left(expected_s)));
   for (const auto& [index, round] : waiting) {
     const PlannedCell& cell = plan.cells[index];
     if (failed.contains(index)) {
       progress.skipping(cell.expected_s);
       continue;
     }
-    const std::string name = benchmark_name(cell.spec.pool, cell.workload, cell.spec.workers);
+    const std::string name = cell.spec.cell.name();
     progress.starting(name, cell.expected_s);
     TrialSpec spec = cell.spec;
     spec.seed = round_seed(plan.seed, round);
-    TrialResult result = run_trial(spec);
+    TrialRecord result = run_trial(spec);
     if (is_failure(result.status)) {
       failed.insert(index);
       progress.say(fmt::format("{}: {}: {}", name, name_of(result.status), result.reason));

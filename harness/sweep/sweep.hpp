@@ -3,16 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "harness/sweep/plan.hpp"
-#include "harness/trial/trial.hpp"
+#include "harness/model/results.hpp"
 
 namespace poolbench::detail {
-
-struct FinishedTrial {
-  std::size_t cell;  ///< Its place in the plan.
-  unsigned round;
-  TrialResult result;
-};
 
 /// Runs the plan's trials that are not among `done`: round by round, and the cells of a round in
 /// seeded random order. A cell that fails is not run again. Each trial goes to `record` at once.

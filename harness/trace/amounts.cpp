@@ -1,27 +1,13 @@
 #include "harness/trace/amounts.hpp"
 
-#include <array>
-#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <cmath>
 
+#include "base/quantities.hpp"
 #include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
 namespace {
-
-struct UnitNames {
-  WideNs size;
-  std::array<std::string_view, 7> names;
-};
-
-// No minutes or hours: in a header, "min" is more often a minimum.
-constexpr std::array<UnitNames, 4> kUnitNames{{
-    {1e6L, {"ms", "msec", "msecs", "millis", "millisecond", "milliseconds"}},
-    {1e3L, {"us", "\u00b5s", "\u03bcs", "usec", "usecs", "micros", "microseconds"}},
-    {1e9L, {"s", "sec", "secs", "second", "seconds"}},
-    {1, {"ns", "nsec", "nsecs", "nanos", "nanosecond", "nanoseconds"}},
-}};
 
 // Whole numbers are exact up to 2^64, so a value is rounded only when it is scaled.
 void append_digits(long double& number, std::string_view digits) {
@@ -56,16 +42,6 @@ long double power_of_ten(int exponent) {
 
 }  // namespace
 
-std::optional<WideNs> read_unit(std::string_view name) {
-  if (name.empty() || is_digit(name.back())) return std::nullopt;
-  for (const auto& [size, names] : kUnitNames) {
-    for (const std::string_view known : names) {
-      if (name.size() == known.size() && boost::iequals(name, known)) return size;
-    }
-  }
-  return std::nullopt;
-}
-
 std::optional<Amount> read_amount(std::string_view text, char decimal_mark) {
   constexpr std::size_t kLongestAmount = 100;
   if (text.size() > kLongestAmount) return std::nullopt;
@@ -89,7 +65,7 @@ std::optional<Amount> read_amount(std::string_view text, char decimal_mark) {
   if (negative) amount.number = -amount.number;
   if (text.empty()) return amount;
   take_space(text);
-  amount.unit = read_unit(text);
+  amount.unit = read_time_unit(text);
   return amount.unit ? std::optional(amount) : std::nullopt;
 }
 

@@ -15,9 +15,6 @@ struct Amount {
   std::optional<WideNs> unit;  ///< Where one follows the number.
 };
 
-/// "ms", "usec", "Seconds" and so on, in any letter case.
-std::optional<WideNs> read_unit(std::string_view name);
-
 /// Reads "-1.5", "1,234.5", "2e-3" or "15 ms". `decimal_mark` is a point or a comma; the other, or
 /// a space, may set off thousands.
 std::optional<Amount> read_amount(std::string_view text, char decimal_mark);

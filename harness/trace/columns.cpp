@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/join.hpp>
+#include <cmath>
 #include <sstream>
 #include <vector>
 
@@ -42,7 +43,7 @@ struct Heading {
 Heading read_heading(const std::string& name) {
   std::vector<std::string> words = words_of(name);
   Heading heading{.whole = boost::join(words, "")};
-  if (words.size() > 1) heading.unit = read_unit(words.back());
+  if (words.size() > 1) heading.unit = read_time_unit(words.back());
   if (heading.unit) words.pop_back();
   if (heading.unit && words.back() == "in") words.pop_back();
   heading.stem = boost::join(words, "");
@@ -64,9 +65,8 @@ int fit_as_named(const std::string& name, const Heading& heading, const std::str
 }
 
 WideNs parse_column_unit(const std::string& text, const std::string& pair) {
-  if (const auto unit = read_unit(trimmed(text))) return *unit;
-  const auto amount = read_amount(trimmed(text), '.');
-  if (amount && amount->unit && amount->number > 0) return amount->number * *amount->unit;
+  if (const auto unit = read_time_unit(trimmed(text))) return *unit;
+  if (const auto ns = read_duration(text); ns && *ns > 0 && std::isfinite(*ns)) return *ns;
   throw UsageError(fmt::format(
       "--columns: '{}' in '{}' is not a unit (ns, us, ms or s) or a multiple of one, such as 20us",
       text, pair));

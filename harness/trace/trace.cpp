@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/clocks.hpp"
+#include "base/files.hpp"
 #include "base/usage_error.hpp"
 #include "harness/trace/csv_reader.hpp"
 #include "harness/trace/field_reader.hpp"
@@ -112,6 +114,15 @@ Trace load_trace(const TraceSource& source) {
   sort_by_arrival(trace);
   start_at_zero(trace.due, source);
   return trace;
+}
+
+TraceFacts describe_trace(const TraceSource& source, const Trace& trace) {
+  const auto bytes = [](const Schedule& times) {
+    return std::string_view(reinterpret_cast<const char*>(times.data()),
+                            std::span(times).size_bytes());
+  };
+  return {source, trace.due.size(), to_seconds(trace.due.back()),
+          fingerprint({bytes(trace.due), "cpu", bytes(trace.cpu), "wait", bytes(trace.wait)})};
 }
 
 }  // namespace poolbench::detail

@@ -2,16 +2,11 @@
 #pragma once
 
 #include <chrono>
-#include <string>
 #include <vector>
 
-namespace poolbench::detail {
+#include "harness/model/plan.hpp"
 
-struct TraceSource {
-  std::string file;
-  std::string columns;  ///< As typed after --columns, or empty.
-  double speed = 1;     ///< Divides the gaps between arrivals.
-};
+namespace poolbench::detail {
 
 /// One entry for each task, in order of arrival. There is at least one task.
 struct Trace {
@@ -25,5 +20,7 @@ struct Trace {
 
 /// Throws UsageError, with the line and column where there is one.
 Trace load_trace(const TraceSource& source);
+
+TraceFacts describe_trace(const TraceSource& source, const Trace& trace);
 
 }  // namespace poolbench::detail

@@ -1,66 +1,97 @@
 // Both ends of a trial in a process of its own.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
 
 #include "base/child.hpp"
-#include "base/usage_error.hpp"
-#include "harness/store/json.hpp"
+#include "base/quantities.hpp"
+#include "harness/store/flags.hpp"
+#include "harness/store/wire.hpp"
+#include "harness/trial/phase_run.hpp"
 #include "harness/trial/trial.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-// Leaves a child's output to the pool, whose last words explain a crash.
-struct SilentReporter final : benchmark::BenchmarkReporter {
-  bool ReportContext(const Context& /*context*/) override { return true; }
-  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+constexpr const char* kEarlierPhase = "POOLBENCH_EARLIER_PHASE";
+
+// Prints nothing before the figures, since the process may start over. In a child it prints nothing
+// at all, and so leaves the output to the pool, whose last words explain a crash.
+class LateReporter final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& context) override {
+    context_.emplace(context);
+    return true;
+  }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    if (shown_ == nullptr) return;
+    if (context_) shown_->ReportContext(*context_);
+    context_.reset();
+    shown_->ReportRuns(runs);
+  }
+  void Finalize() override {
+    if (shown_ != nullptr && !context_) shown_->Finalize();
+  }
+
+ private:
+  BenchmarkReporter* shown_ = has_parent() ? nullptr : benchmark::CreateDefaultDisplayReporter();
+  std::optional<Context> context_;
 };
+
+// Only exec can end the threads of a pool that will not end. It keeps the process and its watchdog.
+TrialRecord measure_alone(TrialSpec spec, const std::vector<std::string>& benchmark_flags) {
+  static bool spoilt = false;
+  if (spoilt) throw UsageError("a repetition left its pool running; raise --timeout, or run one");
+  const char* earlier = std::getenv(kEarlierPhase);
+  Measured measured = run_trial_here(spec, earlier ? decode_record(earlier) : TrialRecord());
+  spoilt = earlier != nullptr || has_leftover_pool();
+  if (!measured.latency_is_owed) return std::move(measured.record);
+  setenv(kEarlierPhase, encode(measured.record).c_str(), 1);
+  spec.phases.throughput = false;
+  std::vector<std::string> command = with_flags({kSelf, "trial"}, spec_flags(spec));
+  command.insert(command.end(), benchmark_flags.begin(), benchmark_flags.end());
+  become(command);
+}
 
 }  // namespace
 
-int run_trial_as_benchmark(const TrialSpec& spec, std::vector<std::string> benchmark_flags) {
+int run_trial_as_benchmark(const TrialSpec& spec, const std::vector<std::string>& benchmark_flags) {
   std::vector<char*> arguments{program_invocation_name};
-  for (std::string& flag : benchmark_flags) arguments.push_back(flag.data());
+  for (const std::string& flag : benchmark_flags)
+    arguments.push_back(const_cast<char*>(flag.c_str()));
   int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
-  if (count > 1) throw UsageError(fmt::format("unknown flag {}", arguments[1]));
+  if (count > 1) throw UsageError(std::string("unknown flag ") + arguments[1]);
 
-  TrialResult result;
+  TrialRecord record;
   bool failed = false;
   const auto measure = [&](benchmark::State& state) {
     while (state.KeepRunning()) {
-      result = run_trial_here(spec);
-      state.SetIterationTime(result.real_time_ns() / 1e9);
+      record = measure_alone(spec, benchmark_flags);
+      state.SetIterationTime(record.real_time_ns() / 1e9);
     }
-    for (const auto& [name, value] : result.metrics) state.counters[name] = value;
-    state.SetLabel(name_of(result.status));
-    if (!has_figures(result.status)) state.SkipWithError(result.reason.c_str());
-    failed = failed || is_failure(result.status);
+    for (const auto& [metric, value] : record.metrics) state.counters[metric->name] = value;
+    state.SetLabel(name_of(record.status));
+    if (!has_figures(record.status)) state.SkipWithError(record.reason.c_str());
+    failed = failed || is_failure(record.status);
   };
-  const std::string name = benchmark_name(spec.pool, spec.workload, spec.workers);
-  benchmark::RegisterBenchmark(name.c_str(), measure)->UseManualTime()->Iterations(1);
+  benchmark::RegisterBenchmark(spec.cell.name().c_str(), measure)->UseManualTime()->Iterations(1);
 
-  SilentReporter silent;
-  if (benchmark::RunSpecifiedBenchmarks(has_parent() ? &silent : nullptr) == 0) {
-    throw UsageError("the filter does not match " + name);
+  LateReporter reporter;
+  if (benchmark::RunSpecifiedBenchmarks(&reporter) == 0) {
+    throw UsageError("the filter does not match " + spec.cell.name());
   }
-  const bool reported =
-      report_to_parent(json_text({{"protocol", kTrialProtocol}, {"trial", result}}));
-  return failed && !reported ? 1 : 0;
+  return !report_to_parent(encode(record)) && failed ? 1 : 0;
 }
 
-TrialResult run_trial_in(const std::string& executable, const TrialSpec& spec) {
+TrialRecord run_trial_in(const std::string& executable, const TrialSpec& spec) {
   const ChildResult child =
       run_child(with_flags({executable, "trial"}, spec_flags(spec)), spec.timeout);
   if (child.end == ChildResult::End::out_of_time) {
-    return {Status::timeout,
-            fmt::format("hung, or needs a --timeout above {}", spec_flags(spec).at("timeout"))};
+    return {Status::timeout, "hung, or needs a --timeout above " + spell_duration(spec.timeout)};
   }
-  const Json report = Json::parse(child.report, nullptr, false);
-  if (!child.succeeded() || !report.is_object()) return {Status::crashed, child.account()};
-  return report.at("trial");
+  if (!child.succeeded() || child.report.empty()) return {Status::crashed, child.account()};
+  return decode_record(child.report);
 }
 
-TrialResult run_own_trial(const TrialSpec& spec) { return run_trial_in(kSelf, spec); }
+TrialRecord run_own_trial(const TrialSpec& spec) { return run_trial_in(kSelf, spec); }
 
 }  // namespace poolbench::detail

@@ -51,7 +51,7 @@ bool watch(PhaseRun& phase, const TrialSetup& setup, Clock::time_point start,
 
 }  // namespace
 
-Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, TrialResult& result) {
+Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, TrialRecord& result) {
   Recording recording{offer.length};
   recording.samples.reserve(offer.due.size());
   for (const auto due : offer.due) recording.samples.push_back({due});
@@ -83,7 +83,7 @@ Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, Tri
   phase.settle(result);
 
   result.offered_per_s = static_cast<double>(offer.due.size()) / to_seconds(offer.length);
-  result.metrics["worker_cores"] =
+  result.metrics[metrics::kWorkerCores] =
       std::max(0.0, to_seconds(cpu) / to_seconds(stopped - measured_from));
   add_latency_figures(recording, result);
   if (!in_time || (!setup.load.shape.surge && backlog_grows(recording))) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/trial/phase.hpp"
+#include "harness/trial/phase_run.hpp"
 #include "harness/trial/samples.hpp"
 
 namespace poolbench::detail {
@@ -12,6 +12,6 @@ struct OfferedLoad {
 };
 
 /// Offers the arrivals to a fresh pool, open-loop, and times each from when it was due.
-Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, TrialResult& result);
+Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, TrialRecord& result);
 
 }  // namespace poolbench::detail

@@ -47,31 +47,30 @@ bool backlog_grows(const Recording& recording) {
          least_wait[3] != Sample::kNever && least_wait[3] - longest_stall > recording.length / 40;
 }
 
-void add_latency_figures(const Recording& recording, TrialResult& result) {
+void add_latency_figures(const Recording& recording, TrialRecord& result) {
   std::vector<double> values = spans(recording, &Sample::due, &Sample::finished);
   result.samples = values.size();
   if (values.empty()) return;
   const auto count = static_cast<double>(values.size());
-  auto& metrics = result.metrics;
-  metrics["p99_steady_ns"] = steady_p99(values);
-  metrics["mean_ns"] = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  result.metrics[metrics::kP99SteadyNs] = steady_p99(values);
+  result.metrics[metrics::kMeanNs] = std::accumulate(values.begin(), values.end(), 0.0) / count;
   std::sort(values.begin(), values.end());
-  metrics["p50_ns"] = quantile(values, 0.5);
-  metrics["p99_ns"] = quantile(values, 0.99);
-  metrics["p999_ns"] = quantile(values, 0.999);
-  metrics["max_ns"] = values.back();
+  result.metrics[metrics::kP50Ns] = quantile(values, 0.5);
+  result.metrics[metrics::kP99Ns] = quantile(values, 0.99);
+  result.metrics[metrics::kP999Ns] = quantile(values, 0.999);
+  result.metrics[metrics::kMaxNs] = values.back();
   for (const double percentile : kPercentiles) {
     if (count * (100 - percentile) < 99.9) break;  // No task lies beyond it.
     result.distribution_ns.push_back(quantile(values, percentile / 100));
   }
 
   values = in_order(spans(recording, &Sample::posted, &Sample::started));
-  metrics["queue_p50_ns"] = quantile(values, 0.5);
-  metrics["queue_p99_ns"] = quantile(values, 0.99);
+  result.metrics[metrics::kQueueP50Ns] = quantile(values, 0.5);
+  result.metrics[metrics::kQueueP99Ns] = quantile(values, 0.99);
   values = in_order(spans(recording, &Sample::due, &Sample::posted));
-  metrics["lag_p99_ns"] = quantile(values, 0.99);
+  result.metrics[metrics::kLagP99Ns] = quantile(values, 0.99);
   values = in_order(spans(recording, &Sample::started, &Sample::finished));
-  metrics["service_p99_ns"] = quantile(values, 0.99);
+  result.metrics[metrics::kServiceP99Ns] = quantile(values, 0.99);
 }
 
 Timeline make_timeline(const Recording& recording) {
@@ -83,14 +82,14 @@ Timeline make_timeline(const Recording& recording) {
   // One slice more than is shown, for whatever happens after the end.
   std::vector<double> offered(kSlices + 1);
   std::vector<double> backlog(kSlices + 1);
-  std::vector<double> latency(kSlices + 1, std::nan(""));
+  std::vector<std::optional<double>> latency(kSlices + 1);
   for (const Sample& sample : recording.samples) {
     const std::int64_t due = slice_of(sample.due);
     offered[due] += 1e9 / static_cast<double>(slice.count());
     if (sample.finished == Sample::kNever) continue;
     ++backlog[due];
     --backlog[slice_of(sample.started)];
-    latency[due] = std::fmax(latency[due], (sample.finished - sample.due).count());
+    latency[due] = std::fmax(latency[due].value_or(0), (sample.finished - sample.due).count());
   }
   std::partial_sum(backlog.begin(), backlog.end(), backlog.begin());
 
@@ -101,11 +100,8 @@ Timeline make_timeline(const Recording& recording) {
     const std::chrono::nanoseconds end = (i + 1) * slice;
     for (; seen != recording.pool_threads.end() && seen->first <= end; ++seen)
       threads = seen->second;
-    timeline["time_ns"].push_back(static_cast<double>(end.count()));
-    timeline["offered_per_s"].push_back(std::round(offered[i]));
-    timeline["threads"].push_back(threads);
-    timeline["backlog"].push_back(backlog[i]);
-    timeline["latency_ns"].push_back(latency[i]);
+    timeline.push_back({static_cast<double>(end.count()), std::round(offered[i]),
+                        static_cast<double>(threads), backlog[i], latency[i]});
   }
   return timeline;
 }

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/trial/result.hpp"
+#include "harness/model/trial_record.hpp"
 
 namespace poolbench::detail {
 
@@ -30,7 +30,7 @@ struct Recording {
 bool backlog_grows(const Recording& recording);
 
 /// Adds the latency metrics and the distribution of the arrivals that finished.
-void add_latency_figures(const Recording& recording, TrialResult& result);
+void add_latency_figures(const Recording& recording, TrialRecord& result);
 
 Timeline make_timeline(const Recording& recording);
 

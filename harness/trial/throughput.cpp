@@ -62,7 +62,7 @@ std::optional<Reading> read_at_edge(PhaseRun& phase) {
 }  // namespace
 
 void measure_throughput(const TrialSetup& setup, std::chrono::nanoseconds duration,
-                        TrialResult& result) {
+                        TrialRecord& result) {
   PhaseRun phase(setup, 0);
   std::atomic<std::uint64_t> next_arrival{0};
   phase.produce([&](unsigned /*number*/) { flood(phase, setup, next_arrival); });
@@ -80,8 +80,8 @@ void measure_throughput(const TrialSetup& setup, std::chrono::nanoseconds durati
     return;
   }
   const auto tasks = static_cast<double>(last->completed - first->completed);
-  result.metrics["tasks_per_s"] = tasks / to_seconds(last->time - first->time);
-  result.metrics["cpu_ns_per_task"] = FractionalNs(last->cpu - first->cpu).count() / tasks;
+  result.metrics[metrics::kTasksPerS] = tasks / to_seconds(last->time - first->time);
+  result.metrics[metrics::kCpuNsPerTask] = FractionalNs(last->cpu - first->cpu).count() / tasks;
 }
 
 }  // namespace poolbench::detail

@@ -1,19 +1,22 @@
 #include "harness/trial/trial.hpp"
 
-#include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include <fstream>
-
 #include "base/random.hpp"
+#include "harness/trace/replay.hpp"
+#include "harness/trial/gauge.hpp"
 #include "harness/trial/latency.hpp"
-#include "harness/trial/replay.hpp"
 #include "harness/trial/throughput.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
 namespace {
+
+std::vector<Gauge>& gauges() {
+  static std::vector<Gauge> added;
+  return added;
+}
 
 void prepare_process() {
   // By default the kernel lets every sleep run 50 us over. Threads inherit this setting.
@@ -25,7 +28,8 @@ void prepare_process() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-OfferedLoad make_offer(const TrialSpec& spec, const ConfiguredWorkload& load, const Trace* trace) {
+OfferedLoad offered_load(const TrialSpec& spec, const ConfiguredWorkload& load,
+                         const Trace* trace) {
   if (trace != nullptr) return {trace->due, replay_length(*trace)};
   ArrivalPattern pattern = load.arrivals;
   if (spec.rate > 0) pattern.rate = spec.rate;
@@ -38,49 +42,41 @@ OfferedLoad make_offer(const TrialSpec& spec, const ConfiguredWorkload& load, co
           std::min<std::chrono::nanoseconds>(spec.duration / 10, std::chrono::milliseconds(50))};
 }
 
-void add_process_figures(TrialResult& result) {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  result.metrics["context_switches"] = static_cast<double>(usage.ru_nvcsw + usage.ru_nivcsw);
-  // ru_maxrss would include the parent's memory, from before the exec.
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (double kib = 0; word == "VmHWM:" && status >> kib) {
-      result.metrics["peak_rss_bytes"] = kib * 1024;
-    }
-  }
-}
-
 }  // namespace
 
-TrialResult run_trial_here(const TrialSpec& spec, Recording* recording) {
+bool add_gauge(Gauge gauge) {
+  gauges().push_back(gauge);
+  return true;
+}
+
+Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier) {
   const auto trace = spec.trace ? std::make_shared<const Trace>(load_trace(*spec.trace)) : nullptr;
-  ConfiguredPool pool = configure_pool(spec.pool, std::max(spec.workers, 1U));
-  ConfiguredWorkload load = configure_load(spec.workload, trace);
+  ConfiguredPool pool = configure_pool(spec.cell.pool, std::max(spec.cell.workers, 1U));
+  ConfiguredWorkload load = configure_load(spec.cell.workload, spec.arrivals, trace);
   if (load.shape.needs_fork_join && !pool.entry->fork_join) {
-    return {Status::unsupported, kNoForkJoin};
+    return {{Status::unsupported, kNoForkJoin}};
   }
   prepare_process();
   load.body->prepare({spec.seed, spec.step_ns > 0 ? FractionalNs(spec.step_ns) : calibrate_step()});
 
-  const TrialSetup setup{pool, load, spec.timeout / 4};
-  TrialResult result;
+  OtherThreads others;
+  const TrialSetup setup{pool, load, spec.timeout / 4, others};
+  Measured measured{std::move(earlier)};
+  auto& [record, recording, latency_is_owed] = measured;
   if (spec.phases.throughput && load.shape.throughput_phase) {
-    measure_throughput(setup, spec.duration, result);
+    measure_throughput(setup, spec.duration, record);
   }
-  if (spec.phases.latency && load.shape.latency_phase && !is_failure(result.status)) {
-    Recording recorded = measure_latency(setup, make_offer(spec, load, trace.get()), result);
-    if (load.shape.surge) result.timeline = make_timeline(recorded);
-    if (recording != nullptr) *recording = std::move(recorded);
+  const bool has_latency =
+      spec.phases.latency && load.shape.latency_phase && !is_failure(record.status);
+  latency_is_owed = has_latency && has_leftover_pool();
+  if (has_latency && !latency_is_owed) {
+    recording = measure_latency(setup, offered_load(spec, load, trace.get()), record);
+    if (load.shape.surge) record.timeline = make_timeline(recording);
   }
-  add_process_figures(result);
-  // An abandoned pool may still be running this workload's tasks.
-  if (!result.warnings.empty()) std::ignore = load.body.release();
-  return result;
-}
-
-std::string benchmark_name(const std::string& pool, const std::string& workload, unsigned workers) {
-  return fmt::format("{}/{}/workers:{}", pool, workload, workers);
+  for (const Gauge gauge : gauges()) gauge(recording, record);
+  // A leftover pool may still be running this workload's tasks.
+  if (has_leftover_pool()) std::ignore = load.body.release();
+  return measured;
 }
 
 }  // namespace poolbench::detail

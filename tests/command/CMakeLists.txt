@@ -4,3 +4,4 @@ foreach(side baseline candidate)
   poolbench_warnings(planted_${side})
 endforeach()
 target_compile_definitions(planted_candidate PRIVATE CANDIDATE)
+target_compile_options(planted_candidate PRIVATE -fno-common)  # For a test to find in its results.

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <functional>
 #include <thread>
+#include <vector>
 
 #include <poolbench/mutex_pool.hpp>
 #include <poolbench/register.hpp>
@@ -30,6 +31,7 @@ class Planted {
         "fault", {"none", "loses", "repeats", "swaps", "hangs", "crashes", "stalls", "slow"});
     const bool spared =
         parameters.choice("only", {"both", "candidate"}) == "candidate" && !kCandidate;
+    parameters.integer("revision", kCandidate ? 2 : 1, 1, 2);
     return {workers, spared ? "none" : fault};
   }
 
@@ -61,6 +63,25 @@ struct Revised {
   bool operator()(std::uint64_t /*task*/) const { return true; }
 };
 
+// Starts threads of its own. Three end once the first task runs, and one computes to the end.
+struct Threaded {
+  void prepare() {
+    for (int i = 0; i < 3; ++i) threads.emplace_back([this] { begun.wait(false); });
+    threads.emplace_back([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  bool operator()(std::uint64_t /*task*/) {
+    begun = true;
+    begun.notify_all();
+    return true;
+  }
+
+  std::atomic<bool> begun{false};
+  std::vector<std::jthread> threads;
+};
+
 }  // namespace
 
 POOLBENCH_POOL("planted", Planted);
@@ -70,3 +91,4 @@ POOLBENCH_POOL("retired", Planted);
 #endif
 POOLBENCH_WORKLOAD("wrong-answer", WrongAnswer);
 POOLBENCH_WORKLOAD("revised", Revised);
+POOLBENCH_WORKLOAD("threaded", Threaded);

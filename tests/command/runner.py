@@ -11,6 +11,7 @@ BUILD = (ROOT / os.environ.get("POOLBENCH_BUILD", "build/release")).resolve()
 POOLBENCH = BUILD / "poolbench"
 BASELINE = BUILD / "tests/command/planted_baseline"
 CANDIDATE = BUILD / "tests/command/planted_candidate"
+FIXTURES = ROOT / "tests/fixtures"
 SMALL = {"pools": "mutex", "workloads": "spin", "threads": 1, "rounds": 1, "duration": "10ms"}
 
 

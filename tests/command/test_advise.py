@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from runner import BASELINE, POOLBENCH, call, flags
+from runner import BASELINE, POOLBENCH, ROOT, call, flags
 
 
 def advise(program=POOLBENCH, **selection):
@@ -23,7 +23,8 @@ def test_it_picks_the_fewest_workers_and_never_a_pool_that_sheds(tmp_path, burst
                             pools="elastic:max=1:queue=0,mutex", threads="2,3,4")
     assert (status, advice["best"]) == (0, {"pool": "mutex", "workers": 3})
     assert "shed" in advice["pools"][1]["reason"]
-    assert advice["pools"][0]["headroom_per_s"] >= advice["offered_per_s"]
+    # Three workers take three tasks at any speed, so the search ends at its highest.
+    assert advice["pools"][0]["headroom_per_s"] == 64 * advice["offered_per_s"] == 64 * 3000
     assert (tmp_path / "advice.png").stat().st_size > 0
 
 
@@ -38,7 +39,9 @@ def test_it_says_why_nothing_fits(burst):
 @pytest.mark.parametrize("selection, message", [
     ({"workloads": "spin"}, "--p99"), ({"p99": "5ms"}, "one workload"),
     ({"p99": "5ms", "workloads": "fib"}, "no steady arrivals"),
-    ({"p99": "5ms", "workloads": "spin", "load": 0.5}, "--rate")])
+    ({"p99": "5ms", "workloads": "spin", "load": 0.5}, "--rate"),
+    ({"p99": "200ms", "pools": "mutex", "trace": ROOT / "examples/trace.csv", "timeout": "1s"},
+     "--timeout 1s is shorter than a trial")])
 def test_bad_usage(selection, message):
     status, error = advise(**selection)
     assert status == 2 and message in error

@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -21,7 +22,8 @@ def test_a_planted_slowdown_fails_and_every_output_says_so(tmp_path):
     status, report = gate(pools=pool, out=tmp_path)
     (row,) = report["rows"]
     assert (status, report["verdict"]) == (1, "regression") and row["ratio"]["high"] < 0.95
-    assert row["detectable"] >= 0.05
+    ratio = row["ratio"]
+    assert row["detectable"] == pytest.approx(1 - 0.95 * ratio["median"] / ratio["high"])
     assert json.loads((tmp_path / "compare.json").read_text()) == report
     (case,) = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
     assert case.get("classname").startswith(pool) and case.find("failure") is not None
@@ -45,12 +47,41 @@ def test_inconclusive_fails_only_when_strict():
     ({"pools": "planted:fault=crashes:only=candidate"}, "regression", "candidate crashed"),
     ({"pools": "planted:fault=crashes", "baseline": BASELINE, "candidate": CANDIDATE,
       "workloads": "revised"}, "invalid", "different versions"),
+    ({"pools": "planted:fault=crashes"}, "invalid", "baseline crashed"),
     ({"pools": "retired"}, "regression", "lacks"),
     ({"pools": "planted:fault=slow:only=candidate", "metrics": "p99_ns", "duration": "20ms",
-      "rate": 2000}, "regression", "")])
+      "rate": 2000}, "regression", "candidate is overloaded")])
 def test_verdicts_that_are_not_about_noise(selection, verdict, reason):
     status, report = gate(**{"duration": "50ms", **selection})
     assert (status, report["verdict"]) == (1, verdict) and reason in report["rows"][0]["reason"]
+
+
+def test_two_overloaded_sides_are_inconclusive():
+    status, report = gate(baseline=POOLBENCH, candidate=POOLBENCH, workloads="sleep", threads=1,
+                          rate=5000, metrics="p99_steady_ns", duration=None, pairs=None)
+    assert (status, report["verdict"]) == (0, "inconclusive")
+    assert "both sides are overloaded" in report["rows"][0]["reason"]
+
+
+def test_different_defaults_are_named():
+    (warning,) = gate(pools="planted", pairs=1)[1]["warnings"]
+    assert "defaults for planted" in warning and "revision differs: 1 against 2" in warning
+    assert gate(pools="planted:revision=1", pairs=1)[1]["warnings"] == []
+
+
+def test_a_metric_with_another_method_is_left_out_and_named(tmp_path):
+    listing = json.loads(call("list", "--json").stdout)
+    listing["methods"]["p99_ns"] += 1
+    del listing["methods"]["p50_ns"]
+    (tmp_path / "list.json").write_text(json.dumps(listing))
+    other = tmp_path / "other"
+    other.write_text(f'#!/bin/sh\n[ "$1" = list ] && exec cat "{tmp_path}/list.json"\n'
+                     f'exec "{POOLBENCH}" "$@"\n')
+    other.chmod(0o755)
+    _, report = gate(baseline=other, metrics="p99_ns,tasks_per_s,p50_ns", pairs=2)
+    assert [row["metric"] for row in report["rows"]] == ["tasks_per_s"]
+    assert [warning.split()[0] for warning in report["warnings"]] == ["p99_ns", "p50_ns"]
+    assert gate(baseline=other, metrics="p99_ns")[1]["verdict"] == "invalid"
 
 
 def test_comparing_nothing_is_never_a_pass():
@@ -95,9 +126,61 @@ def test_saved_results_are_compared_unpaired(tmp_path):
     def revise(document):
         document["poolbench"]["cells"][0]["workload_version"] = 2
 
-    assert against("same", lambda document: None)[0] == 0
+    def steady(document):
+        for row in document["benchmarks"]:
+            row["tasks_per_s"] = 1000 + row["repetition_index"]
+
+    document = load(tmp_path / "a")
+    steady(document)
+    (tmp_path / "a/results.json").write_text(json.dumps(document))
+    assert against("same", steady)[:2] == (0, "pass")
     status, verdict, warnings = against("slow", slow_down)
     assert (status, verdict) == (1, "regression") and "cpu_model differs" in warnings
     assert against("fewer", lambda document: document["poolbench"]["cells"].pop())[:2] == (
         1, "regression")
     assert against("revised", revise)[:2] == (1, "invalid")
+
+
+def saved_gate(*folders):
+    return json.loads(call("compare", "--json", *folders).stdout)
+
+
+@pytest.mark.parametrize("change, difference, remedy", [
+    ({"pools": "stealing:spin=100us"}, "spin_ns differs: 150000 against 100000",
+     "run --pools stealing,stealing:spin=100us"),
+    ({"rate": 700}, "rate differs: 20000 against 700", "the same workload and load")])
+def test_saved_runs_with_other_parameters_say_so(tmp_path, change, difference, remedy):
+    run(tmp_path / "a", pools="stealing")
+    run(tmp_path / "b", **{"pools": "stealing", **change})
+    report = saved_gate(tmp_path / "a", tmp_path / "b")
+    (row,) = report["rows"]
+    assert report["verdict"] == "invalid"
+    assert difference in row["reason"] and remedy in row["reason"]
+
+
+def test_saved_runs_with_other_defaults_are_compared_and_say_so(tmp_path):
+    run(tmp_path / "a", BASELINE, pools="planted")
+    run(tmp_path / "b", CANDIDATE, pools="planted")
+    report = saved_gate(tmp_path / "a", tmp_path / "b")
+    assert "ratio" in report["rows"][0]
+    assert any("revision differs: 1 against 2" in warning for warning in report["warnings"])
+
+
+def test_saved_runs_take_time_in_proportion_to_their_cells(tmp_path):
+    """Counts instructions where a clock would count the machine's other work too."""
+    run(tmp_path / "one", rounds=5, phases="throughput", duration="2ms")
+
+    def instructions(count):
+        document = load(tmp_path / "one")
+        (cell,), rows = document["poolbench"]["cells"], document["benchmarks"]
+        sizes = range(1, count + 1)
+        document["poolbench"]["cells"] = [{**cell, "workers": size} for size in sizes]
+        document["benchmarks"] = [{**row, "name": f"mutex/spin/workers:{size}"}
+                                  for size in sizes for row in rows]
+        (path := tmp_path / f"{count}.json").write_text(json.dumps(document))
+        done = call("--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null",
+                    POOLBENCH, "compare", "--json", path, path, program="valgrind")
+        assert len(json.loads(done.stdout)["rows"]) == count
+        return int(re.search(r"I +refs: +([\d,]+)", done.stderr)[1].replace(",", ""))
+
+    assert instructions(1630) < 12 * instructions(163)

@@ -1,6 +1,6 @@
 import pytest
 
-from runner import call, cells, load
+from runner import FIXTURES, call, cells, load
 
 PLAN = """\
 # A plan
@@ -33,6 +33,16 @@ def test_a_plan_is_read_however_it_was_saved(tmp_path, content):
     assert load(tmp_path / "out")["poolbench"]["plan"]["load"] == 0.25
 
 
+def test_plans_of_the_first_release_open(tmp_path):
+    assert run_plan(tmp_path, (FIXTURES / "plans-1/unquoted.toml").read_text()).returncode == 0
+    assert load(tmp_path / "out")["poolbench"]["plan"]["command"] == (
+        "poolbench run --duration=5ms --load=0.25 --pools=mutex,elastic:queue=64 --rounds=1 "
+        "--threads=1,2 --workloads=spin:work=2us,sleep:wait=1ms")
+    call("run", "--no-report", "--config", FIXTURES / "plans-1/task-size.toml", "--pools=mutex",
+         "--rounds=1", "--duration=2ms", "--out", tmp_path / "sizes")
+    assert [cell["workers"] for cell in cells(tmp_path / "sizes")] == [2] * 8
+
+
 def test_flags_override_the_file(tmp_path):
     run_plan(tmp_path, PLAN, "--pools", "stealing", "--threads", "3", "--rate", "400")
     (cell,) = cells(tmp_path / "out")
@@ -50,9 +60,11 @@ def test_a_trace_is_found_beside_the_plan(tmp_path):
 
 
 @pytest.mark.parametrize("line, message", [
-    ("thread = 2", "did you mean 'threads'"), ("rounds = 2", "twice"), ("[run]", "key = value"),
-    ("seed", "key = value"), ("seed =", "--seed"), ('phases = ["latency"', "not closed"),
-    ('phases = "latency', "not closed")])
+    ("thread = 2", "did you mean 'threads'"), ("rounds = 2", "redefine"), ("[run]", "key = value"),
+    ("seed", "line 11"), ("seed =", "line 11"), ('phases = ["latency"', "line 11"),
+    ('phases = "latency', "line 11"), ("seed = true", "a number"), ("Load = 1", "twice"),
+    ("a" + ".a" * 100_000 + " = 1", "limit"), ("seed = " + "[" * 100_000, "nested")],
+    ids=lambda text: text[:20])
 def test_a_bad_plan_is_refused(tmp_path, line, message):
     done = run_plan(tmp_path, PLAN + line + "\n")
     assert done.returncode == 2 and message in done.stderr

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from runner import BASELINE, ROOT, call, cells, median, run
+from runner import BASELINE, FIXTURES, call, cells, load, median, run
 
-FIXTURE = ROOT / "tests/fixtures/format-1"
+FIXTURE = FIXTURES / "format-1"
 ODD_NAME = '=<b>$x$&"|*'
 
 
@@ -61,9 +61,30 @@ def test_format_1_always_opens(tmp_path):
     assert "stealing" in (tmp_path / "old/report.html").read_text()
 
 
+@pytest.mark.parametrize("fixture, picture", [("compare-1", "compare.png"),
+                                              ("advice-1", "advice.png")])
+def test_a_gate_and_advice_of_the_first_release_are_drawn(tmp_path, fixture, picture):
+    shutil.copytree(FIXTURES / fixture, tmp_path / "old")
+    assert call("report", tmp_path / "old").stdout.strip() == str(tmp_path / "old" / picture)
+    assert "mutex" in (tmp_path / "old" / picture).with_suffix(".svg").read_text()
+
+
+def test_a_half_finished_journal_of_the_first_release_is_reported(tmp_path):
+    old = shutil.copytree(FIXTURES / "half-finished-journal-1", tmp_path / "old")
+    refused = call("run", "--resume", "--out", old)
+    assert refused.returncode == 2 and "differs" in refused.stderr
+    assert call("report", old).returncode == 0 and "stealing" in (old / "report.html").read_text()
+    trials = [json.loads(line) for line in (old / "journal.jsonl").read_text().splitlines()[1:]]
+    assert len(trials) == sum(cell["trials"] for cell in cells(old)) == 13
+    assert (sorted(row["tasks_per_s"] for row in load(old)["benchmarks"])
+            == sorted(line["trial"]["metrics"]["tasks_per_s"] for line in trials))
+
+
 @pytest.mark.parametrize("content, message", [
     (None, "cannot read"), ("", "damaged"), ('{"benchmarks": []}', "not a results file"),
-    ('{"poolbench": {"format": 2}}', "format 2"), ('{"poolbench": {"format": 1, "ce', "damaged")])
+    ('{"poolbench": {"format": 2}}', "format 2"), ('{"poolbench": {"format": 1, "ce', "damaged"),
+    ('{"context": ' + "[" * 250_000 + "]" * 250_000 + "}", "limit of 64")],
+    ids=lambda text: str(text)[:30])
 def test_a_bad_file_gets_a_clear_message(tmp_path, content, message):
     if content is not None:
         (tmp_path / "results.json").write_text(content)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from runner import BASELINE, POOLBENCH, SMALL, call, cells, flags, load, median, run
+from runner import BASELINE, CANDIDATE, POOLBENCH, SMALL, call, cells, flags, load, median, run
 
 
 def test_every_pool_runs_every_workload(tmp_path):
@@ -19,21 +19,22 @@ def test_every_pool_runs_every_workload(tmp_path):
     done = run(tmp_path, pools=",".join(pools), workloads=",".join(workloads), threads=3,
                duration="5ms")
     assert done.returncode == 0, done.stdout
-    assert len(cells(tmp_path)) == 11 * len(workloads)
+    assert len(cells(tmp_path)) == len(pools) * len(workloads)
     for cell in cells(tmp_path):
         forks = cell["workload"].split(":")[0] in ("fib", "nqueens", "skynet", "matmul")
         if forks and cell["pool"] not in ("stealing", "tbb"):
             assert cell["status"] == "unsupported"
         else:
             assert cell["status"] in ("ok", "overloaded")
-            assert cell["samples"] > 0 or median(cell, "tasks_per_s") > 0 or cell["reason"]
+            measured = cell["samples"] > 0 or "tasks_per_s" in cell["metrics"]
+            assert measured or cell["status"] == "overloaded"
 
 
 def test_no_pool_runs_more_tasks_at_once_than_it_has_workers(tmp_path):
     run(tmp_path, pools="mutex,elastic,manager,polling,stealing,asio,tbb,moodycamel,eigen",
         workloads="sleep:wait=5ms", threads=4, duration="100ms", phases="throughput")
     for cell in cells(tmp_path):
-        assert 0 < median(cell, "tasks_per_s") <= 4 / 0.005 * 1.06 or median(cell, "ran_inline")
+        assert 0 < median(cell, "tasks_per_s") <= 4 / 0.005 * 1.06
 
 
 def test_results_record_the_machine_and_repeat_the_run(tmp_path):
@@ -146,3 +147,26 @@ def test_a_trial_runs_by_hand_with_the_stock_flags():
     (row,) = json.loads(call(*trial, "--benchmark_format=json").stdout)["benchmarks"]
     assert row["tasks_per_s"] > 0
     assert call(*trial, "--benchmark_filter=nothing").returncode == 2
+
+
+def test_results_record_the_runner_apart_from_poolbench(tmp_path):
+    run(tmp_path / "a", BASELINE)
+    run(tmp_path / "b", CANDIDATE)
+    first, second = (load(tmp_path / name)["context"] for name in "ab")
+    assert first["flags"] == second["flags"] == first["runner"]["flags"]
+    assert second["runner"]["flags"] == first["flags"] + " -fno-common"
+    assert first["runner"]["executable_hash"] != second["runner"]["executable_hash"]
+
+
+def test_no_phase_is_measured_beside_a_leftover_pool():
+    done = call("trial", "--benchmark_format=json", *flags(
+        pool="polling:batch=1:tick=100ms", workload="spin", workers=8, duration="500ms",
+        timeout="2s", rate=4))
+    (row,) = json.loads(done.stdout)["benchmarks"]
+    assert row["peak_threads"] == 9 and row["tasks_per_s"] > 0 and row["p50_ns"] > 0
+
+
+def test_a_workloads_own_threads_are_not_the_pools(tmp_path):
+    run(tmp_path, BASELINE, workloads="threaded", threads=2, duration="200ms", rate=50)
+    (cell,) = cells(tmp_path)
+    assert median(cell, "peak_threads") == 2 and median(cell, "worker_cores") < 0.1

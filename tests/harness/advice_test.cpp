@@ -3,7 +3,9 @@
 #include <numeric>
 #include <queue>
 
-#include "harness/advise/advice.hpp"
+#include "harness/advise/sizing.hpp"
+#include "harness/analysis/advice.hpp"
+#include "harness/output/advice_output.hpp"
 #include "harness/trial/samples.hpp"
 #include "workloads/core/arrivals.hpp"
 
@@ -19,13 +21,17 @@ SizingTask sizes_from(unsigned least, double budget_ns) {
   return task;
 }
 
-TrialResult with_p99(double p99, double service = 0) {
-  return {.metrics = {{"p99_ns", p99}, {"p99_steady_ns", p99}, {"service_p99_ns", service}},
+TrialRecord with_p99(double p99, double service = 0) {
+  return {.metrics = {{metrics::kP99Ns, p99},
+                      {metrics::kP99SteadyNs, p99},
+                      {metrics::kServiceP99Ns, service},
+                      {metrics::kLagP99Ns, 0},
+                      {metrics::kWorkerCores, 0}},
           .samples = 1000};
 }
 
 // An ideal queue, for tasks of 10 ms at 1,000 a second.
-TrialResult simulated(unsigned workers, double scale, TrialLength length, std::uint64_t seed) {
+TrialRecord simulated(unsigned workers, double scale, TrialLength length, std::uint64_t seed) {
   Recording recording{length == TrialLength::screening ? 2s : 10s};
   std::priority_queue<std::chrono::nanoseconds, Schedule, std::greater<>> free_at(
       {}, Schedule(workers));
@@ -35,8 +41,9 @@ TrialResult simulated(unsigned workers, double scale, TrialLength length, std::u
     free_at.push(start + 10ms);
     recording.samples.push_back({due, due, start, start + 10ms});
   }
-  TrialResult result{backlog_grows(recording) ? Status::overloaded : Status::ok};
+  TrialRecord result{backlog_grows(recording) ? Status::overloaded : Status::ok};
   add_latency_figures(recording, result);
+  result.metrics[metrics::kWorkerCores] = 0;
   return result;
 }
 
@@ -81,15 +88,15 @@ TEST(Sizing, HeadroomIsTheHighestRateThatHolds) {
 }
 
 TEST(Sizing, SaysWhyNothingFits) {
-  const auto reason = [](const TrialResult& always) {
+  const auto reason = [](const TrialRecord& always) {
     const Sizing sizing =
         size_pool(sizes_from(1, 100), [&](unsigned, double, TrialLength) { return always; });
     return sizing.workers ? "it fits" : sizing.reason;
   };
-  TrialResult stalls = with_p99(900);
-  stalls.metrics["p99_steady_ns"] = 50;
-  TrialResult sheds = with_p99(1);
-  sheds.metrics["rejected"] = 1;
+  TrialRecord stalls = with_p99(900);
+  stalls.metrics[metrics::kP99SteadyNs] = 50;
+  TrialRecord sheds = with_p99(1);
+  sheds.metrics[metrics::kRejected] = 1;
   EXPECT_THAT(reason(with_p99(250, 200)), HasSubstr("tasks alone"));
   EXPECT_THAT(reason({Status::overloaded}), HasSubstr("saturated"));
   EXPECT_THAT(reason(stalls), HasSubstr("too noisy"));
@@ -98,7 +105,7 @@ TEST(Sizing, SaysWhyNothingFits) {
 
 TEST(Sizing, NeverPicksAPoolThatFailedEvenLate) {
   const Sizing sizing = size_pool(sizes_from(1, 100), [](unsigned, double scale, TrialLength) {
-    return scale > 1 ? TrialResult{Status::wrong, "lost 1"} : with_p99(1);
+    return scale > 1 ? TrialRecord{Status::wrong, "lost 1"} : with_p99(1);
   });
   EXPECT_FALSE(sizing.workers);
   EXPECT_THAT(sizing.reason, HasSubstr("lost 1"));

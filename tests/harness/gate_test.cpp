@@ -3,8 +3,9 @@
 #include <random>
 
 #include "base/usage_error.hpp"
-#include "harness/compare/outputs.hpp"
+#include "harness/cli/gate_flags.hpp"
 #include "harness/compare/paired.hpp"
+#include "harness/output/gate_output.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -14,24 +15,20 @@ using namespace std::chrono_literals;
 // Trials of 50 ms on a machine that drifts, with outliers.
 class Gate : public testing::Test {
  protected:
-  TrialResult noisy(double speed, double tail) {
+  TrialRecord noisy(double speed, double tail) {
     now_ += 50ms;
     const double drift = 1 + 0.3 * std::sin(std::chrono::duration<double>(now_).count());
     const double outlier = random_() % 10 == 0 ? 3 : 1;
-    return {.metrics = {{"tasks_per_s",
+    return {.metrics = {{metrics::kTasksPerS,
                          speed * drift / outlier * std::lognormal_distribution(0.0, 0.04)(random_)},
-                        {"p99_steady_ns",
+                        {metrics::kP99SteadyNs,
                          tail * outlier * std::lognormal_distribution(0.0, 0.3)(random_)}}};
   }
 
-  Comparison run(const TrialRunner& candidate, std::optional<unsigned> pairs = {}) {
-    const PairedGate gate{parse_gated_metrics(nullptr, nullptr),
-                          baseline_,
-                          candidate,
-                          [this] { return now_; },
-                          1,
-                          pairs};
-    return {.rows = gate.run({"pool", "work", 1}, {.seed = random_()}, kBudgetPerCell)};
+  GateReport run(const TrialRunner& candidate, std::optional<unsigned> pairs = {}) {
+    const PairedGate gate{parse_gated_metrics({}), baseline_, candidate,
+                          [this] { return now_; }, 1,         pairs};
+    return {.rows = gate.run({.cell = {"pool", "work", 1}, .seed = random_()}, kBudgetPerCell)};
   }
 
   std::map<Verdict, int> verdicts(int runs, double speed, double tail) {
@@ -64,18 +61,18 @@ TEST_F(Gate, CatchesALossAndALongerTail) {
 }
 
 TEST_F(Gate, ShowsAnImprovementAndPasses) {
-  const Comparison comparison = run([&](const TrialSpec&) { return noisy(20, 0.02); });
-  EXPECT_EQ(comparison.rows.at(0).verdict, Verdict::improvement);
-  EXPECT_EQ(comparison.rows.at(1).verdict, Verdict::improvement);
-  EXPECT_EQ(comparison.verdict(), Verdict::pass);
+  const GateReport report = run([&](const TrialSpec&) { return noisy(20, 0.02); });
+  EXPECT_EQ(report.rows.at(0).verdict, Verdict::improvement);
+  EXPECT_EQ(report.rows.at(1).verdict, Verdict::improvement);
+  EXPECT_EQ(report.verdict(), Verdict::pass);
 }
 
 TEST_F(Gate, NeedsFreshPairsToConfirm) {
   int trials = 0;
-  const Comparison comparison =
+  const GateReport report =
       run([&](const TrialSpec&) { return noisy(++trials <= 12 ? 0.1 : 1, 1); }, 12);
-  EXPECT_EQ(comparison.rows.at(0).verdict, Verdict::inconclusive);
-  EXPECT_THAT(comparison.rows.at(0).reason, testing::HasSubstr("did not confirm"));
+  EXPECT_EQ(report.rows.at(0).verdict, Verdict::inconclusive);
+  EXPECT_THAT(report.rows.at(0).reason, testing::HasSubstr("did not confirm"));
 }
 
 TEST_F(Gate, KeepsToItsBudgetAndNeverPassesOnTooFewPairs) {
@@ -109,9 +106,9 @@ TEST_F(Gate, FailsACandidateThatBreaksIsOverloadedOrSheds) {
   for (const Status status : {Status::timeout, Status::crashed, Status::wrong, Status::unsupported,
                               Status::overloaded, Status::ok}) {
     const auto broken = [&](const TrialSpec&) {
-      TrialResult result = noisy(1, 1);
+      TrialRecord result = noisy(1, 1);
       result.status = status;
-      result.metrics["discarded"] = status == Status::ok ? 3 : 0;
+      result.metrics[metrics::kDiscarded] = status == Status::ok ? 3 : 0;
       return result;
     };
     EXPECT_EQ(run(broken).verdict(), Verdict::regression) << name_of(status);
@@ -119,22 +116,30 @@ TEST_F(Gate, FailsACandidateThatBreaksIsOverloadedOrSheds) {
 }
 
 TEST_F(Gate, ComparingNothingIsInvalid) {
-  EXPECT_EQ(Comparison().verdict(), Verdict::invalid);
-  EXPECT_THAT(comparison_junit({}, false), testing::HasSubstr("errors=\"1\""));
-  baseline_ = [](const TrialSpec&) { return TrialResult{Status::crashed}; };
+  EXPECT_EQ(GateReport().verdict(), Verdict::invalid);
+  EXPECT_THAT(gate_junit({}, false), testing::HasSubstr("errors=\"1\""));
+  baseline_ = [](const TrialSpec&) { return TrialRecord{Status::crashed}; };
   EXPECT_EQ(run([&](const TrialSpec&) { return noisy(1, 1); }).verdict(), Verdict::invalid);
 }
 
+TEST_F(Gate, TwoOverloadedSidesAreInconclusiveAndTwoBrokenOnesInvalid) {
+  for (const auto& [status, verdict] : {std::pair{Status::overloaded, Verdict::inconclusive},
+                                        {Status::timeout, Verdict::invalid}}) {
+    baseline_ = [status = status](const TrialSpec&) { return TrialRecord{status}; };
+    for (int order = 0; order < 8; ++order) EXPECT_EQ(run(baseline_).verdict(), verdict);
+  }
+}
+
 TEST(Margins, AreParsedAndApplied) {
-  const std::string metrics = "tasks_per_s, P99_NS";
+  const std::string names = "tasks_per_s, P99_NS";
   const std::string margins = "p99_ns=50%";
-  const auto gated = parse_gated_metrics(&metrics, &margins);
+  const auto gated = parse_gated_metrics({{"metrics", names}, {"margin", margins}});
   EXPECT_EQ(gated.at(0).judge({0.9, 0.85, 0.949}), Verdict::regression);
   EXPECT_EQ(gated.at(0).judge({0.9, 0.85, 0.951}), Verdict::inconclusive);
   EXPECT_EQ(gated.at(1).judge({1.2, 1.1, 1.49}), Verdict::pass);
   EXPECT_NEAR(gated.at(0).detectable({1, 0.9, 1.1}), 1 - 0.95 / 1.1, 1e-12);
   for (const std::string bad : {"p99_ns=5", "p50_ns=5%", "tasks_per_s=100%", "5%"}) {
-    EXPECT_THROW(parse_gated_metrics(&metrics, &bad), UsageError) << bad;
+    EXPECT_THROW((parse_gated_metrics({{"metrics", names}, {"margin", bad}})), UsageError) << bad;
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "harness/store/flags.hpp"
 #include "harness/trial/samples.hpp"
-#include "harness/trial/spec.hpp"
 #include "harness/trial/throttle.hpp"
 #include "workloads/core/arrivals.hpp"
 #include "workloads/core/parameter_set.hpp"
@@ -36,15 +36,15 @@ TEST(Samples, OnlyAGrowingBacklogIsOverload) {
 }
 
 TEST(Samples, LatencyCountsFromWhenATaskWasDue) {
-  TrialResult result;
+  TrialRecord result;
   add_latency_figures(serve(500us, 100, 20ms), result);
   EXPECT_EQ(result.samples, 1000U);
-  EXPECT_EQ(result.value("p50_ns"), 510e3);
-  EXPECT_EQ(result.value("max_ns"), 20'510e3);
-  EXPECT_EQ(result.value("p99_ns"), 15'510e3);  // The backlog shrinks by 500 us a task.
-  EXPECT_EQ(result.value("lag_p99_ns"), 10e3);
-  EXPECT_EQ(result.value("queue_p99_ns"), 15'000e3);
-  EXPECT_EQ(result.value("service_p99_ns"), 500e3);
+  EXPECT_EQ(result.metrics.at(metrics::kP50Ns), 510e3);
+  EXPECT_EQ(result.metrics.at(metrics::kMaxNs), 20'510e3);
+  EXPECT_EQ(result.metrics.at(metrics::kP99Ns), 15'510e3);  // The backlog shrinks by 500 us a task.
+  EXPECT_EQ(result.metrics.at(metrics::kLagP99Ns), 10e3);
+  EXPECT_EQ(result.metrics.at(metrics::kQueueP99Ns), 15'000e3);
+  EXPECT_EQ(result.metrics.at(metrics::kServiceP99Ns), 500e3);
   EXPECT_EQ(kPercentiles.at(result.distribution_ns.size() - 1), 99.9);
 }
 
@@ -52,10 +52,10 @@ TEST(Samples, TheTimelineShowsBacklogAndThreads) {
   Recording recording = serve(100us, 500, 100ms);
   recording.pool_threads = {{0ms, 2}, {510ms, 5}};
   Timeline timeline = make_timeline(recording);
-  EXPECT_EQ(timeline["threads"].front(), 2);
-  EXPECT_EQ(timeline["threads"].back(), 5);
-  EXPECT_NEAR(std::ranges::max(timeline["backlog"]), 100, 2);
-  EXPECT_EQ(timeline["backlog"].back(), 0);
+  EXPECT_EQ(timeline.front().threads, 2);
+  EXPECT_EQ(timeline.back().threads, 5);
+  EXPECT_NEAR(std::ranges::max(timeline, {}, &TimeSlice::backlog).backlog, 100, 2);
+  EXPECT_EQ(timeline.back().backlog, 0);
 }
 
 TEST(Throttle, KeepsPoolsOfAnySpeedFedWithABoundedBacklog) {
@@ -78,16 +78,8 @@ TEST(Throttle, KeepsPoolsOfAnySpeedFedWithABoundedBacklog) {
 }
 
 TEST(Spec, SurvivesItsFlags) {
-  const TrialSpec spec{"elastic:core=2",
-                       "sleep",
-                       7,
-                       {false, true},
-                       1500us,
-                       0.1,
-                       TraceSource{"a b.csv", "arrival=t", 2.5},
-                       99,
-                       1.0 / 3,
-                       90s};
+  const TrialSpec spec{{"elastic:core=2", "sleep", 7},           {}, {false, true}, 1500us, 0,
+                       TraceSource{"a b.csv", "arrival=t", 2.5}, 99, 1.0 / 3,       90s};
   const TrialSpec back = parse_spec(spec_flags(spec));
   EXPECT_EQ(spec_flags(back), spec_flags(spec));
   EXPECT_EQ(back.step_ns, spec.step_ns);

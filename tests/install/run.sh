@@ -6,7 +6,7 @@
 set -uo pipefail
 
 cases=(deb moved_prefix without_matplotlib pools_found pools_fetched optimisation misfits
-       duplicate_name runner_fetched)
+       duplicate_name own_repository runner_fetched)
 if [[ $# -lt 1 || ! -x $1/poolbench ]]; then
   echo "usage: $0 BUILD_DIR [CASE...], where BUILD_DIR holds a built poolbench" >&2
   echo "cases: ${cases[*]}" >&2
@@ -167,6 +167,27 @@ case_duplicate_name() {
   compile twice
   fails twice/build/my_bench list 2>twice.txt
   grep "duplicate pool name: 'mutex'" twice.txt
+}
+
+case_own_repository() {
+  install_and_move
+  new_project own find 'poolbench_add_runner(my_bench my_pool.cpp)' \
+    'target_compile_options(my_bench PRIVATE -O3)'
+  git init -q own
+  git -C own add .
+  git -C own -c user.name=test -c user.email=test@invalid commit -q -m test
+  commit=$(git -C own rev-parse --short=12 HEAD)
+  configure own -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS=-fsanitize-recover=address,bounds
+  for state in '"'"$commit"'","compiler":"[^"]*","dirty":false' '"'"$commit"'-dirty".*"dirty":true'; do
+    compile own
+    rm -rf own-results
+    own/build/my_bench run --pools mine --workloads spin --threads 1 --rounds 1 --duration 5ms \
+      --no-report --out own-results
+    grep -o '"runner":{[^}]*}' own-results/results.json | tee runner.txt
+    grep -E "\"commit\":$state,\"executable_hash\":\"[0-9a-f]{16}\"" runner.txt
+    grep -E '"flags":"-fsanitize-recover=address,bounds .*-O3"' runner.txt
+    echo '// An edit.' >>own/squares.cpp
+  done
 }
 
 # This compiles the whole harness, so it goes without optimisation and without optional peers.

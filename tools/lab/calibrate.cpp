@@ -1,22 +1,21 @@
 // `make calibrate`: how often the gate cries wolf, and how often it catches a planted slowdown.
-#include <fmt/core.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
+#include <sstream>
 
+#include "base/child.hpp"
 #include "base/clocks.hpp"
 #include "base/files.hpp"
 #include "base/quantities.hpp"
-#include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
+#include "harness/cli/gate_flags.hpp"
 #include "harness/compare/executables.hpp"
-#include "harness/results/journal.hpp"
-#include "harness/results/machine.hpp"
-#include "harness/results/text_table.hpp"
+#include "harness/machine/context.hpp"
+#include "harness/output/text_table.hpp"
 #include "harness/statistics/quantiles.hpp"
+#include "harness/trial/trial.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
@@ -48,34 +47,21 @@ constexpr auto kGateScenarios = [] {
   });
 }();
 
-/// A process that keeps one CPU busy.
-class CpuHog {
- public:
-  CpuHog() {
-    const pid_t parent = getpid();
-    process_ = or_throw(fork(), "starting the hog");
-    if (process_ != 0) return;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    while (getppid() == parent) compute(10'000'000);
-    _exit(0);
-  }
-  CpuHog(const CpuHog&) = delete;
-  CpuHog& operator=(const CpuHog&) = delete;
-  ~CpuHog() {
-    kill(process_, SIGKILL);
-    waitpid(process_, nullptr, 0);
-  }
-
- private:
-  pid_t process_;
+/// One line of runs.txt.
+struct GateRun {
+  std::string scenario;
+  std::string verdict;
+  bool first_passed = false;
+  double first_ratio = 1;
+  double seconds = 0;
 };
 
-double pilot(TrialSpec spec, Phases phases, const char* metric) {
+double pilot(TrialSpec spec, Phases phases, const Metric& metric) {
   spec.phases = phases;
   std::vector<double> values(11);
   for (double& value : values) {
     ++spec.seed;
-    value = run_own_trial(spec).value(metric);
+    value = run_own_trial(spec).metrics.at(metric);
   }
   return median(values);
 }
@@ -84,65 +70,54 @@ double pilot(TrialSpec spec, Phases phases, const char* metric) {
 std::string planted_label(const GateScenario& scenario, const TrialSpec& spec) {
   using enum GateScenario::Plant;
   if (scenario.plant == loss) {
-    const double task_ns = 1e9 * spec.workers / pilot(spec, {.latency = false}, "tasks_per_s");
+    const double task_ns =
+        1e9 * spec.cell.workers / pilot(spec, {.latency = false}, metrics::kTasksPerS);
     return fmt::format("planted:steps={:.0f}",
                        task_ns * (1 / (1 - scenario.loss) - 1) / spec.step_ns);
   }
   if (scenario.plant == tail) {
     return fmt::format("planted:delay={:.0f}ns",
-                       2 * pilot(spec, {.throughput = false}, "p99_steady_ns"));
+                       2 * pilot(spec, {.throughput = false}, metrics::kP99SteadyNs));
   }
   return scenario.plant == stall ? "planted:stall=20ms" : "planted";
 }
 
-Json run_scenario(const GateScenario& scenario, std::uint64_t seed) {
-  const auto hog = scenario.beside_hog ? std::make_unique<CpuHog>() : nullptr;
-  const PlannedCell cell =
-      plan_gate({{"pools", "planted"}, {"seed", std::to_string(seed)}}).cells.front();
+GateRun run_scenario(const GateScenario& scenario, std::uint64_t seed) {
+  std::optional<BackgroundProcess> hog;
+  if (scenario.beside_hog) hog.emplace([] { compute(~0ULL); });
+  const PlannedCell cell = plan_gate({.pools = {"planted"}, .seed = seed}).cells.front();
   const std::string label = planted_label(scenario, cell.spec);
-  const std::string metrics = scenario.metrics;
   const auto run_candidate = [&](TrialSpec spec) {
-    spec.pool = label;
+    spec.cell.pool = label;
     return run_own_trial(spec);
   };
   // A run that looks at one metric still pays for the two of a default gate.
-  const auto gated = parse_gated_metrics(&metrics, nullptr);
+  const auto gated = parse_gated_metrics({{"metrics", scenario.metrics}});
   const PairedGate gate{gated, run_own_trial, run_candidate,
                         [] { return Clock::now().time_since_epoch(); }, 2 / gated.size()};
   const Clock::time_point start = Clock::now();
-  const Comparison comparison{.rows = gate.run({label, cell.workload}, cell.spec, kBudgetPerCell)};
-  Json line{{"scenario", scenario.name},
-            {"verdict", name_of(comparison.verdict())},
-            {"seconds", to_seconds(Clock::now() - start)}};
-  for (const GateRow& row : comparison.rows) {
-    line["passes"].push_back(row.verdict <= Verdict::improvement);
-    line["ratios"].push_back(row.ratio ? row.ratio->median : 1);
-  }
-  return line;
+  const GateReport report{.rows = gate.run(cell.spec, kBudgetPerCell)};
+  const GateRow& first = report.rows.front();
+  return {scenario.name, name_of(report.verdict()), first.verdict <= Verdict::improvement,
+          first.ratio ? first.ratio->median : 1, to_seconds(Clock::now() - start)};
 }
 
-std::vector<Json> runs_of(const std::vector<Json>& lines, const GateScenario& scenario) {
-  std::vector<Json> runs;
-  std::ranges::copy_if(lines, std::back_inserter(runs), [&](const Json& line) {
-    return line.value("scenario", "") == scenario.name;
-  });
-  return runs;
-}
+using GateRuns = std::map<std::string, std::vector<GateRun>>;
 
-std::string calibration_table(const std::vector<Json>& lines) {
+std::string calibration_table(GateRuns& all) {
   TextTable table{{"scenario", "first metric", "runs", "regression", "inconclusive", "pass",
                    "invalid", "first metric passed", "its median ratio", "median time"}};
   for (const GateScenario& scenario : kGateScenarios) {
-    const std::vector<Json> runs = runs_of(lines, scenario);
+    const std::vector<GateRun>& runs = all[scenario.name];
     if (runs.empty()) continue;
     std::map<std::string, int> counts;
     std::vector<double> ratios;
     std::vector<double> seconds;
-    for (const Json& run : runs) {
-      ++counts[run.at("verdict")];
-      counts["first"] += run.at("passes").at(0).get<bool>() ? 1 : 0;
-      ratios.push_back(run.at("ratios").at(0));
-      seconds.push_back(run.at("seconds"));
+    for (const GateRun& run : runs) {
+      ++counts[run.verdict];
+      counts["first"] += run.first_passed ? 1 : 0;
+      ratios.push_back(run.first_ratio);
+      seconds.push_back(run.seconds);
     }
     table.push_back({scenario.name, split_list("", scenario.metrics).front(),
                      fmt::format("{} of {}", runs.size(), scenario.runs)});
@@ -160,29 +135,37 @@ int calibrate_gate(Flags flags) {
   const std::filesystem::path folder = take_flag(flags, "out", "results/calibration");
   const std::vector<std::string> only =
       split_list("--scenarios", take_flag(flags, "scenarios", "all"));
-  prepare_folder(folder);
-  Journal journal(folder / "journal.jsonl");
-  std::vector<Json> lines = journal.lines();
-  if (lines.empty()) journal.append(lines.emplace_back(machine_context()));
-  for (const auto& change :
-       differences(lines.front(), machine_context(), {"cpu_model", "usable_cores"})) {
-    throw UsageError(fmt::format("{} is from another machine: {}", folder.string(), change));
+  const Descriptor claim = claim_folder(folder);
+  const LineFile log(folder / "runs.txt");
+  const std::string machine =
+      fmt::format("{}, {} cores", this_machine().cpu_model, this_machine().usable_cores);
+  std::istringstream lines(LineFile::read(folder / "runs.txt"));
+  if (std::string first; !std::getline(lines, first)) {
+    log.append(machine);
+  } else if (first != machine) {
+    throw UsageError(fmt::format("{} is from another machine: {}", folder.string(), first));
+  }
+  GateRuns runs;
+  for (GateRun run; lines >> run.scenario >> run.verdict >> run.first_passed >> run.first_ratio >>
+                    run.seconds;) {
+    runs[run.scenario].push_back(run);
   }
 
   // Always the scenario that is least complete, so that a short budget gives a little of each.
   const auto done = [&](const GateScenario& scenario) {
     const bool wanted = only.front() == "all" || std::ranges::count(only, scenario.name) > 0;
-    return wanted ? static_cast<double>(runs_of(lines, scenario).size()) / scenario.runs : 1;
+    return wanted ? static_cast<double>(runs[scenario.name].size()) / scenario.runs : 1;
   };
   const GateScenario* next = nullptr;
   while (next = &*std::ranges::min_element(kGateScenarios, {}, done),
          done(*next) < 1 && Clock::now() < end) {
-    const Json& line = lines.emplace_back(run_scenario(*next, lines.size()));
-    journal.append(line);
-    fmt::print(stderr, "{}: {} after {:.0f} s\n", next->name, line.value("verdict", ""),
-               line.value("seconds", 0.0));
+    const GateRun run = run_scenario(*next, runs[next->name].size());
+    runs[next->name].push_back(run);
+    log.append(fmt::format("{} {} {:d} {} {}", run.scenario, run.verdict, run.first_passed,
+                           run.first_ratio, run.seconds));
+    fmt::print(stderr, "{}: {} after {:.0f} s\n", run.scenario, run.verdict, run.seconds);
   }
-  fmt::print("{}{}", calibration_table(lines), done(*next) < 1 ? "\nRun it again to go on.\n" : "");
+  fmt::print("{}{}", calibration_table(runs), done(*next) < 1 ? "\nRun it again to go on.\n" : "");
   return kExitFine;
 }
 

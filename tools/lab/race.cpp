@@ -8,13 +8,15 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
-#include "harness/results/cell.hpp"
-#include "harness/results/machine.hpp"
-#include "harness/results/metrics.hpp"
-#include "harness/results/text_table.hpp"
+#include "harness/machine/context.hpp"
+#include "harness/machine/disturbances.hpp"
+#include "harness/model/metrics.hpp"
+#include "harness/model/results.hpp"
+#include "harness/output/text_table.hpp"
+#include "harness/plan/planner.hpp"
 #include "harness/statistics/quantiles.hpp"
-#include "harness/sweep/planner.hpp"
 #include "harness/sweep/sweep.hpp"
+#include "harness/trial/trial.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
@@ -27,29 +29,29 @@ constexpr unsigned kRaceRounds = 21;
 struct Target {
   std::string workload;
   std::vector<unsigned> workers;
-  const char* metric;
+  const Metric* metric;
   std::vector<std::string> rivals;  ///< The best of them counts. None means the ideal.
   double ratio;
 };
 
 std::vector<Target> race_targets() {
   const std::vector<std::string> peers{"asio", "tbb", "moodycamel", "eigen"};
-  std::vector<Target> targets{{"empty", {1, 2, 8}, "tasks_per_s", peers, 2},
-                              {"empty:producers=4", {2, 8}, "tasks_per_s", peers, 1.5},
-                              {"tree", {1, 2, 8}, "tasks_per_s", peers, 1.5},
-                              {"fib", {1, 2}, "tasks_per_s", {"tbb"}, 6},
-                              {"nqueens", {2}, "tasks_per_s", {"tbb"}, 1},
-                              {"skynet", {2}, "tasks_per_s", {"tbb"}, 1},
-                              {"matmul", {2}, "tasks_per_s", {"tbb"}, 1},
-                              {"spin:work=1us", {2}, "tasks_per_s", {}, 0.9}};
+  std::vector<Target> targets{{"empty", {1, 2, 8}, &metrics::kTasksPerS, peers, 2},
+                              {"empty:producers=4", {2, 8}, &metrics::kTasksPerS, peers, 1.5},
+                              {"tree", {1, 2, 8}, &metrics::kTasksPerS, peers, 1.5},
+                              {"fib", {1, 2}, &metrics::kTasksPerS, {"tbb"}, 6},
+                              {"nqueens", {2}, &metrics::kTasksPerS, {"tbb"}, 1},
+                              {"skynet", {2}, &metrics::kTasksPerS, {"tbb"}, 1},
+                              {"matmul", {2}, &metrics::kTasksPerS, {"tbb"}, 1},
+                              {"spin:work=1us", {2}, &metrics::kTasksPerS, {}, 0.9}};
   for (const char* workload : {"sleep", "tcp", "mixed"}) {
-    targets.push_back({workload, {16, 64}, "tasks_per_s", peers, 0.97});
-    targets.push_back({workload, {16, 64}, "p99_steady_ns", peers, 1.25});
+    targets.push_back({workload, {16, 64}, &metrics::kTasksPerS, peers, 0.97});
+    targets.push_back({workload, {16, 64}, &metrics::kP99SteadyNs, peers, 1.25});
   }
-  targets.push_back({"spin:work=5us:rate=2000", {2}, "p99_steady_ns", peers, 1.25});
-  targets.push_back({"spin:work=5us:rate=2000", {2}, "worker_cores", {"mutex"}, 2});
-  targets.push_back({"spin:work=5us:rate=20000", {2}, "queue_p50_ns", {"tbb"}, 1});
-  targets.push_back({"spin:work=5us:rate=20000", {2}, "worker_cores", {"tbb"}, 1});
+  targets.push_back({"spin:work=5us:rate=2000", {2}, &metrics::kP99SteadyNs, peers, 1.25});
+  targets.push_back({"spin:work=5us:rate=2000", {2}, &metrics::kWorkerCores, {"mutex"}, 2});
+  targets.push_back({"spin:work=5us:rate=20000", {2}, &metrics::kQueueP50Ns, {"tbb"}, 1});
+  targets.push_back({"spin:work=5us:rate=20000", {2}, &metrics::kWorkerCores, {"tbb"}, 1});
   return targets;
 }
 
@@ -70,18 +72,18 @@ class Race {
 
   void run() {
     run_sweep(plan_, {}, run_own_trial, [&](FinishedTrial trial) {
-      if (!has_figures(trial.result.status)) throw std::runtime_error(trial.result.reason);
+      if (!has_figures(trial.record.status)) throw std::runtime_error(trial.record.reason);
       // A shared CPU changes speed by the minute, and so does what an ideal pool could do.
       if (const double ideal = plan_.cells[trial.cell].ideal_tasks_per_s; ideal > 0) {
-        trial.result.metrics["ideal"] =
+        ideals_[trial.cell].emplace_back() =
             ideal * plan_.cells[trial.cell].spec.step_ns / calibrate_step().count();
       }
-      trials_[trial.cell].push_back(std::move(trial.result));
+      trials_[trial.cell].push_back(std::move(trial.record));
     });
   }
 
   std::vector<std::string> judge(const Target& target, unsigned workers, bool& all_reached) {
-    const Metric& metric = find_metric(target.metric);
+    const Metric& metric = *target.metric;
     const double sign = metric.better == Metric::Better::higher ? 1 : -1;
     const std::vector<double> ours = values("stealing", target, workers);
     std::string rival = "ideal";
@@ -89,17 +91,14 @@ class Race {
     for (const std::string& peer : target.rivals) {
       const auto& trials = trials_[place(peer, target, workers)];
       if (std::ranges::any_of(
-              trials, [](const TrialResult& trial) { return trial.value("ran_inline") > 0; }))
+              trials, [](const TrialRecord& trial) { return trial.any(metrics::kRanInline); }))
         continue;
       const std::vector<double> candidate = values(peer, target, workers);
       if (theirs.empty() || sign * median(candidate) > sign * median(theirs)) {
         std::tie(rival, theirs) = std::tie(peer, candidate);
       }
     }
-    if (target.rivals.empty()) {
-      for (const TrialResult& trial : trials_[place("stealing", target, workers)])
-        theirs.push_back(trial.value("ideal"));
-    }
+    if (target.rivals.empty()) theirs = ideals_.at(place("stealing", target, workers));
 
     std::vector<double> by_round(ours.size());
     std::ranges::transform(ours, theirs, by_round.begin(), std::divides());
@@ -123,7 +122,7 @@ class Race {
   using Key = std::tuple<std::string, std::string, unsigned, bool>;
 
   static bool is_throughput(const Target& target) {
-    return find_metric(target.metric).source == Metric::Source::throughput;
+    return target.metric->source == Metric::Source::throughput;
   }
 
   [[nodiscard]] std::size_t place(const std::string& pool, const Target& target,
@@ -138,7 +137,7 @@ class Race {
     // At 2,000 tasks a second, the latency phase holds one window of steady P99.
     const std::chrono::milliseconds length(floods ? 100 : 250);
     PlannedCell& cell =
-        plan_.cells.emplace_back(planner_.cell(pool, target.workload, workers, length));
+        plan_.cells.emplace_back(planner_.cell({pool, target.workload, workers}, length));
     cell.spec.phases = {floods, !floods};
     if (target.rivals.empty())
       cell.ideal_tasks_per_s =
@@ -149,15 +148,16 @@ class Race {
   [[nodiscard]] std::vector<double> values(const std::string& pool, const Target& target,
                                            unsigned workers) const {
     std::vector<double> each;
-    for (const TrialResult& trial : trials_[place(pool, target, workers)])
-      each.push_back(trial.value(target.metric));
+    for (const TrialRecord& trial : trials_[place(pool, target, workers)])
+      each.push_back(trial.metrics.at(*target.metric));
     return each;
   }
 
   Planner planner_;
   Plan plan_;
   std::map<Key, std::size_t> places_;
-  std::vector<std::vector<TrialResult>> trials_;
+  std::map<std::size_t, std::vector<double>> ideals_;
+  std::vector<std::vector<TrialRecord>> trials_;
 };
 
 int run_race(const Flags& flags) {
@@ -165,7 +165,7 @@ int run_race(const Flags& flags) {
   std::vector<Target> targets = race_targets();
   std::erase_if(targets, [&](const Target& target) {
     return !selection.workloads.empty() &&
-           std::ranges::count(selection.workloads, target.workload) == 0;
+           std::ranges::count(selection.workloads, target.workload, &Label::text) == 0;
   });
   if (targets.empty()) throw UsageError("no row of the race has such a workload");
   const unsigned rounds = selection.rounds.value_or(kRaceRounds);
@@ -180,13 +180,13 @@ int run_race(const Flags& flags) {
     for (const unsigned workers : target.workers)
       table.push_back(race.judge(target, workers, all_reached));
   }
-  const Json context = machine_context();
+  const Context context = this_context();
   fmt::print(
       "{}\n{} rounds on {}, {} usable cores, commit {}.\n"
       "The ratio is of the medians, and * marks one short of its target. The interval is for\n"
       "the median of each round's ratio, and decides between met, missed and undecided.\n",
-      align_table(table, 2), rounds, context.value("cpu_model", ""), default_workers(),
-      context.value("commit", ""));
+      align_table(table, 2), rounds, context.machine.cpu_model, default_workers(),
+      context.harness.commit);
   for (const auto& warning : disturbances.warnings()) fmt::print("warning: {}\n", warning);
   return all_reached ? kExitFine : kExitFinding;
 }

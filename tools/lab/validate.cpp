@@ -7,7 +7,7 @@
 
 #include "base/quantities.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/results/text_table.hpp"
+#include "harness/output/text_table.hpp"
 #include "harness/statistics/quantiles.hpp"
 #include "harness/trial/trial.hpp"
 
@@ -55,15 +55,11 @@ bool validate_queue(unsigned workers, TextTable& table) {
   const double rate = 0.8 * workers / kServiceSeconds;
   const std::chrono::duration<double> length(std::max(kTasks / rate, 5.0));
   fmt::print(stderr, "{} workers, for {:.0f} s\n", workers, length.count());
-  Recording recording;
-  const TrialResult result =
-      run_trial_here({.pool = "mutex",
-                      .workload = "sleep:wait=2ms:dist=exp",
-                      .workers = workers,
+  const auto [result, recording, owed] =
+      run_trial_here({.cell = {"mutex", "sleep:wait=2ms:dist=exp", workers},
                       .phases = {.throughput = false},
                       .duration = std::chrono::ceil<std::chrono::milliseconds>(length),
-                      .rate = rate},
-                     &recording);
+                      .rate = rate});
   if (result.samples != recording.samples.size()) {
     throw std::runtime_error("not every task finished: " + result.reason);
   }
@@ -95,8 +91,8 @@ int validate() {
 
   std::vector<double> costs(9);
   for (double& cost : costs) {
-    cost = run_own_trial({.pool = "inline", .workload = "empty", .phases = {.latency = false}})
-               .real_time_ns();
+    cost =
+        run_own_trial({.cell = {"inline", "empty"}, .phases = {.latency = false}}).real_time_ns();
   }
   fmt::print("The harness's own cost (inline on empty): {} a task. The aim is under 10 ns.\n",
              show_ns(median(costs)));

@@ -1,9 +1,5 @@
 #include "workloads/bodies/echo_server.hpp"
 
-#include <sys/prctl.h>
-#include <sys/wait.h>
-
-#include <csignal>
 #include <utility>  // Boost 1.74 uses it without including it.
 
 #include <boost/asio/io_context.hpp>
@@ -64,13 +60,11 @@ void accept_sessions(Tcp::acceptor& acceptor, std::size_t bytes, std::chrono::na
   });
 }
 
-// An exception must end this process, not unwind into the copy of the trial that fork made.
-[[noreturn]] void serve(int listener, std::size_t bytes, std::chrono::nanoseconds delay) noexcept {
+void serve(int listener, std::size_t bytes, std::chrono::nanoseconds delay) {
   asio::io_context context(1);
   Tcp::acceptor acceptor(context, Tcp::v4(), listener);
   accept_sessions(acceptor, bytes, delay);
   context.run();
-  _exit(0);
 }
 
 }  // namespace
@@ -81,19 +75,7 @@ EchoServer::EchoServer(std::size_t message_bytes, std::chrono::nanoseconds delay
   Tcp::acceptor acceptor(context, {asio::ip::address_v4::loopback(), 0});
   port_ = acceptor.local_endpoint().port();
   const Descriptor listener(acceptor.release());
-
-  const pid_t parent = getpid();
-  process_ = or_throw(fork(), "starting the tcp server");
-  if (process_ == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) _exit(0);
-    serve(listener.get(), message_bytes, delay);
-  }
-}
-
-EchoServer::~EchoServer() {
-  kill(process_, SIGKILL);
-  waitpid(process_, nullptr, 0);
+  process_.emplace([&] { serve(listener.get(), message_bytes, delay); });
 }
 
 }  // namespace poolbench::detail

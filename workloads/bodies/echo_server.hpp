@@ -1,9 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <cstdint>
+#include <optional>
+
+#include "base/child.hpp"
 
 namespace poolbench::detail {
 
@@ -13,15 +14,12 @@ namespace poolbench::detail {
 class EchoServer {
  public:
   EchoServer(std::size_t message_bytes, std::chrono::nanoseconds delay);
-  EchoServer(const EchoServer&) = delete;
-  EchoServer& operator=(const EchoServer&) = delete;
-  ~EchoServer();
 
   [[nodiscard]] std::uint16_t port() const { return port_; }
 
  private:
   std::uint16_t port_;
-  pid_t process_;
+  std::optional<BackgroundProcess> process_;
 };
 
 }  // namespace poolbench::detail

@@ -3,20 +3,25 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/quantities.hpp"
 #include "base/random.hpp"
 
 namespace poolbench::detail {
 
-ArrivalPattern read_arrival_pattern(Parameters& parameters, double default_rate) {
+ArrivalPattern read_arrival_pattern(Parameters& parameters, const ArrivalDefaults& defaults) {
   ArrivalPattern pattern;
-  pattern.rate = parameters.number("rate", default_rate, kLeastRate, kMostRate);
-  const std::string spacing = parameters.choice("arrivals", {"poisson", "steady", "burst"});
-  if (spacing == "steady") pattern.spacing = ArrivalPattern::Spacing::steady;
-  if (spacing == "burst") {
-    pattern.spacing = ArrivalPattern::Spacing::burst;
+  pattern.rate = parameters.number("rate", defaults.rate.value(), kLeastRate, kMostRate);
+  // The first choice is the default.
+  auto names = kSpacingNames;
+  std::swap(names[0],
+            names.at(static_cast<std::size_t>(defaults.spacing.value_or(pattern.spacing))));
+  const std::string spacing = parameters.choice("arrivals", {names[0], names[1], names[2]});
+  pattern.spacing = parse_name<ArrivalPattern::Spacing>("arrivals", spacing, kSpacingNames);
+  if (pattern.spacing == ArrivalPattern::Spacing::burst) {
     pattern.burst = parameters.integer("burst", 32, 1, 1'000'000);
   }
-  pattern.producers = parameters.integer("producers", 1, 1, kMostProducers);
+  pattern.producers =
+      parameters.integer("producers", defaults.producers.value_or(1), 1, kMostProducers);
   return pattern;
 }
 

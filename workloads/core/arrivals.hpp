@@ -1,8 +1,10 @@
 // When tasks are due in the latency phase.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <poolbench/detail/workload.hpp>
@@ -27,8 +29,17 @@ struct ArrivalPattern {
   unsigned producers = 1;
 };
 
+inline constexpr std::array kSpacingNames{"poisson", "steady", "burst"};
+
+/// What `--rate`, `--arrivals` and `--producers` chose, for workloads that do not set their own.
+struct ArrivalDefaults {
+  std::optional<double> rate{};
+  std::optional<ArrivalPattern::Spacing> spacing{};
+  std::optional<unsigned> producers{};
+};
+
 /// Reads the parameters that every workload has.
-ArrivalPattern read_arrival_pattern(Parameters& parameters, double default_rate);
+ArrivalPattern read_arrival_pattern(Parameters& parameters, const ArrivalDefaults& defaults);
 
 /// Exactly rate × length arrivals, rounded, and at least one.
 Schedule draw_schedule(const ArrivalPattern& pattern, std::chrono::nanoseconds length,

@@ -1,33 +1,14 @@
 #include "workloads/core/parameter_set.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
-#include <sstream>
 
 #include "base/quantities.hpp"
 #include "base/usage_error.hpp"
 
 namespace poolbench::detail {
-
-ParameterSet::ParameterSet(const std::string& label) {
-  std::istringstream parts(label);
-  std::string part;
-  std::getline(parts, part, ':');
-  name_ = normalized(part);
-  if (name_.empty()) throw UsageError(fmt::format("'{}' has no name", label));
-  while (std::getline(parts, part, ':')) {
-    const std::size_t equals = part.find('=');
-    const std::string key = normalized(part.substr(0, equals));
-    if (equals == std::string::npos || key.empty()) {
-      throw UsageError(fmt::format("'{}' in '{}' is not of the form key=value", part, label));
-    }
-    if (!typed_.emplace(key, boost::trim_copy(part.substr(equals + 1))).second) {
-      throw UsageError(fmt::format("'{}' gives '{}' twice", label, key));
-    }
-  }
-}
 
 std::vector<std::string> ParameterSet::defaults() const {
   std::vector<std::string> pairs;
@@ -37,27 +18,27 @@ std::vector<std::string> ParameterSet::defaults() const {
 }
 
 void ParameterSet::reject_unknown_keys() const {
-  for (const auto& [key, value] : typed_) {
-    if (!shown_defaults_.contains(key)) throw unknown_name(name_ + " parameter", key, declared_);
+  for (const auto& [key, value] : label_.values()) {
+    if (!shown_defaults_.contains(key))
+      throw unknown_name(label_.name() + " parameter", key, declared_);
   }
 }
 
 const std::string* ParameterSet::declare(const std::string& key, const std::string& shown_default) {
   const std::string clean = normalized(key);
   if (shown_defaults_.emplace(clean, shown_default).second) declared_.push_back(clean);
-  const auto found = typed_.find(clean);
-  return found == typed_.end() ? nullptr : &found->second;
+  return label_.find(clean);
 }
 
-std::string ParameterSet::describe(const std::string& key) const { return name_ + ":" + key; }
+std::string ParameterSet::describe(const std::string& key) const {
+  return label_.name() + ":" + key;
+}
 
 }  // namespace poolbench::detail
 
 namespace poolbench {
 
-bool Parameters::has(const std::string& key) const {
-  return set_.typed_.contains(detail::normalized(key));
-}
+bool Parameters::has(const std::string& key) const { return set_.label_.find(key) != nullptr; }
 
 std::int64_t Parameters::integer(const std::string& key, std::int64_t fallback, std::int64_t least,
                                  std::int64_t most) {

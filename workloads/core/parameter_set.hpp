@@ -8,19 +8,19 @@
 
 #include <poolbench/parameters.hpp>
 
+#include "base/label.hpp"
+
 namespace poolbench::detail {
 
 /// Every parameter's value, defaults included. A duration's key ends in `_ns`.
 using ResolvedParameters = std::map<std::string, std::variant<std::int64_t, double, std::string>>;
 
-/// A label such as "sleep:wait=2ms:dist=exp", taken apart, and what has been read from it.
-/// Names and keys ignore letter case and the blanks around them.
+/// A label, and the parameters that have been read from it.
 class ParameterSet {
  public:
-  /// Throws UsageError for a malformed label or a repeated key.
-  explicit ParameterSet(const std::string& label);
+  explicit ParameterSet(Label label) : label_(std::move(label)) {}
 
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const { return label_.name(); }
   [[nodiscard]] const ResolvedParameters& resolved() const { return resolved_; }
   /// "key=default" for each key that was asked for, in that order.
   [[nodiscard]] std::vector<std::string> defaults() const;
@@ -35,8 +35,7 @@ class ParameterSet {
   const std::string* declare(const std::string& key, const std::string& shown_default);
   [[nodiscard]] std::string describe(const std::string& key) const;
 
-  std::string name_;
-  std::map<std::string, std::string> typed_;
+  Label label_;
   std::vector<std::string> declared_;
   std::map<std::string, std::string> shown_defaults_;
   ResolvedParameters resolved_;

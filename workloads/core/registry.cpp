@@ -10,28 +10,24 @@ Catalogue<WorkloadEntry>& workload_catalogue() {
 
 }  // namespace
 
-bool add_workload(WorkloadEntry entry) {
-  workload_catalogue().add(std::move(entry));
-  return true;
-}
+bool add_workload(WorkloadEntry entry) { return workload_catalogue().add(std::move(entry)); }
 
 const Catalogue<WorkloadEntry>& workloads() { return workload_catalogue(); }
 
-ConfiguredWorkload configure_workload(const std::string& label) {
-  ParameterSet set(label);
-  const WorkloadEntry& entry = workloads().find(set.name());
-  Parameters parameters(set);
-  std::unique_ptr<Workload> body = entry.make(parameters);
-  return configure_workload(entry, std::move(set), std::move(body));
+ConfiguredWorkload configure_workload(const Label& label, const ArrivalDefaults& defaults) {
+  return configure_workload(workloads().find(label.name()), label, defaults);
 }
 
-ConfiguredWorkload configure_workload(const WorkloadEntry& entry, ParameterSet set,
-                                      std::unique_ptr<Workload> body) {
+ConfiguredWorkload configure_workload(const WorkloadEntry& entry, const Label& label,
+                                      ArrivalDefaults defaults) {
+  ParameterSet set(label);
   Parameters parameters(set);
+  std::unique_ptr<Workload> body = entry.make(parameters);
   const Shape shape = body->shape();
-  const ArrivalPattern arrivals = read_arrival_pattern(parameters, shape.default_rate);
+  if (!defaults.rate) defaults.rate = shape.default_rate;
+  const ArrivalPattern arrivals = read_arrival_pattern(parameters, defaults);
   set.reject_unknown_keys();
-  return {&entry, std::move(set), std::move(body), shape, arrivals};
+  return {entry, std::move(set), std::move(body), shape, arrivals};
 }
 
 }  // namespace poolbench::detail

@@ -15,7 +15,7 @@ const Catalogue<WorkloadEntry>& workloads();
 
 /// A workload with its parameters applied, not yet prepared.
 struct ConfiguredWorkload {
-  const WorkloadEntry* entry;
+  WorkloadEntry entry;
   ParameterSet parameters;
   std::unique_ptr<Workload> body;
   Shape shape;
@@ -23,10 +23,10 @@ struct ConfiguredWorkload {
 };
 
 /// Throws UsageError for an unknown name or a bad parameter.
-ConfiguredWorkload configure_workload(const std::string& label);
+ConfiguredWorkload configure_workload(const Label& label, const ArrivalDefaults& defaults = {});
 
-/// For a body that is not in the catalogue, or that has read its own parameters already.
-ConfiguredWorkload configure_workload(const WorkloadEntry& entry, ParameterSet set,
-                                      std::unique_ptr<Workload> body);
+/// For an entry that is not in the catalogue.
+ConfiguredWorkload configure_workload(const WorkloadEntry& entry, const Label& label,
+                                      ArrivalDefaults defaults);
 
 }  // namespace poolbench::detail

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -82,7 +83,7 @@ struct WorkloadEntry {
   std::string description;
   WorkloadKind kind = WorkloadKind::cpu;
   int version = 1;  ///< Raised whenever figures stop being comparable with earlier ones.
-  std::unique_ptr<Workload> (*make)(Parameters&) = nullptr;
+  std::function<std::unique_ptr<Workload>(Parameters&)> make{};
 };
 
 /// Called during static initialisation; the result only gives the caller something to initialise.

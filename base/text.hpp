@@ -1,0 +1,24 @@
+// Small operations on text that people type or read.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace poolbench::detail {
+
+/// Lower case, without blanks at either end.
+std::string normalized(const std::string& text);
+
+/// The items of a comma-separated list, trimmed. Throws UsageError, naming `what`, if it has none.
+std::vector<std::string> split_list(const std::string& what, const std::string& text);
+
+/// "a", "a and b", "a, b and c".
+std::string list_in_words(const std::vector<std::string>& items);
+
+/// "1 worker", "4 workers".
+std::string counted(std::size_t count, const std::string& noun);
+
+/// The words as a shell must be given them, each quoted if it needs to be.
+std::string shell_line(const std::vector<std::string>& words);
+
+}  // namespace poolbench::detail

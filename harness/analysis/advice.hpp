@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/model/context.hpp"
+#include "harness/statistics/intervals.hpp"
+
+namespace poolbench::detail {
+
+struct LoadPoint {
+  double scale;
+  std::optional<double> p99_ns;  ///< Absent where the pool was overloaded or shed tasks.
+};
+
+struct Sizing {
+  std::optional<unsigned> workers{};  ///< Absent if no size meets the budget.
+  std::string reason{};               ///< Why not.
+  Estimate p99_ns{};
+  Estimate worker_cores{};
+  std::uint64_t samples = 0;       ///< Tasks in the confirming trials.
+  double headroom = 1;             ///< The highest scale that met the budget.
+  bool headroom_is_open = false;   ///< Whether that was also the highest one tried.
+  std::vector<LoadPoint> curve{};  ///< In order of scale.
+};
+
+struct PoolAdvice {
+  std::string pool;
+  Sizing sizing;
+  unsigned rank = 0;  ///< By CPU used, from 1; pools that tie share one. 0 if it misses the budget.
+};
+
+struct Advice {
+  double budget_ns = 0;
+  Machine machine{};
+  std::string workload{};
+  double offered_per_s = 0;
+  std::string obstacle{};  ///< Why no pool can meet the budget, if that was clear beforehand.
+  std::vector<PoolAdvice> pools{};
+  std::vector<std::string> warnings{};
+
+  /// Ranks the pools and puts the best first. Among those that tie, that is the smallest.
+  void rank();
+  [[nodiscard]] const PoolAdvice* best() const;
+};
+
+}  // namespace poolbench::detail

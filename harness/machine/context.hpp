@@ -1,0 +1,17 @@
+// Describes this machine and this executable.
+#pragma once
+
+#include "harness/model/context.hpp"
+#include "harness/model/listing.hpp"
+
+namespace poolbench::detail {
+
+Machine this_machine();
+Context this_context();
+/// Leaves the wire's version to the caller.
+Listing this_listing();
+
+/// Of poolbench itself.
+Build harness_build();
+
+}  // namespace poolbench::detail

@@ -1,0 +1,64 @@
+#include "harness/machine/disturbances.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include <poolbench/default_workers.hpp>
+
+#include "harness/machine/context.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+bool build_distorts_timing() {
+#ifdef __OPTIMIZE__
+  return harness_build().flags.find("-fsanitize") != std::string::npos;
+#else
+  return true;
+#endif
+}
+
+}  // namespace
+
+Disturbances::Counters Disturbances::read() {
+  Counters counters;
+  std::ifstream times("/proc/stat");
+  std::string word;
+  times >> word;
+  // Steal is the eighth column; those after it are already counted in the first two.
+  for (int column = 0; column < 8 && times >> counters.stolen_ticks; ++column) {
+    counters.ticks += counters.stolen_ticks;
+  }
+  for (const auto& folder : cpu_cgroups()) {
+    std::ifstream group(folder / "cpu.stat");
+    for (double value = 0; group >> word >> value;) {
+      if (word == "nr_throttled") counters.throttled_periods += value;
+    }
+  }
+  return counters;
+}
+
+std::vector<std::string> Disturbances::warnings() const {
+  const Counters now = read();
+  std::vector<std::string> sentences;
+  const double stolen = now.stolen_ticks - before_.stolen_ticks;
+  if (const double ticks = now.ticks - before_.ticks; ticks >= 100 && stolen > 0.02 * ticks) {
+    sentences.push_back(
+        fmt::format("The hypervisor took {:.0f}% of the CPU time, which inflates tails; use a "
+                    "dedicated machine.",
+                    100 * stolen / ticks));
+  }
+  if (now.throttled_periods > before_.throttled_periods) {
+    sentences.emplace_back(
+        "The cgroup's CPU quota throttled the run, which inflates tails; raise the quota, or pin "
+        "the run to that many CPUs with taskset.");
+  }
+  if (build_distorts_timing()) {
+    sentences.emplace_back(
+        "This is a debug or sanitizer build, so its figures say little; use the release preset.");
+  }
+  return sentences;
+}
+
+}  // namespace poolbench::detail

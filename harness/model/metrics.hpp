@@ -1,0 +1,45 @@
+// Every metric, declared once. Tables, charts, exports and gates read this list. A new one goes at
+// the end, since a runner of the first release is taken to have all of them up to `ran_inline`.
+#pragma once
+
+#include "harness/model/metric.hpp"
+
+namespace poolbench::detail::metrics {
+
+using enum Metric::Unit;
+using enum Metric::Better;
+using enum Metric::Source;
+
+inline const Metric kTasksPerS{"tasks_per_s", per_second, higher,
+                               throughput,    1,          "Tasks completed a second at saturation"};
+inline const Metric kCpuNsPerTask{"cpu_ns_per_task", ns, lower,
+                                  throughput,        1,  "CPU time per task, posting included"};
+inline const Metric kMeanNs{"mean_ns", ns, lower, queueing, 1, "Mean time from due to completion"};
+inline const Metric kP50Ns{"p50_ns", ns, lower, queueing, 1, "Median time from due to completion"};
+inline const Metric kP99Ns{"p99_ns", ns, lower, queueing, 1, "P99 from due to completion"};
+inline const Metric kP999Ns{"p999_ns", ns, lower, queueing, 1, "P99.9 from due to completion"};
+inline const Metric kMaxNs{"max_ns", ns, lower, queueing, 1, "Longest time from due to completion"};
+inline const Metric kP99SteadyNs{"p99_steady_ns", ns, lower,
+                                 queueing,        1,  "Median of the P99s of windows of 500 tasks"};
+inline const Metric kQueueP50Ns{"queue_p50_ns", ns, lower,
+                                queueing,       1,  "Median time from post to start"};
+inline const Metric kQueueP99Ns{"queue_p99_ns", ns, lower, queueing, 1, "P99 from post to start"};
+inline const Metric kLagP99Ns{"lag_p99_ns", ns, lower,
+                              queueing,     1,  "P99 from due to post: the generator's lateness"};
+inline const Metric kServiceP99Ns{"service_p99_ns", ns, lower,
+                                  latency,          1,  "P99 from start to completion"};
+inline const Metric kWorkerCores{
+    "worker_cores", cores, lower, latency, 1, "CPU used under the offered load, without posting"};
+inline const Metric kPeakRssBytes{
+    "peak_rss_bytes", bytes, lower, trial, 1, "Peak resident memory of the trial"};
+inline const Metric kPeakThreads{"peak_threads", count, lower,
+                                 trial,          2,     "Most threads that the pool had"};
+inline const Metric kContextSwitches{
+    "context_switches", count, lower, trial, 1, "Context switches in the trial"};
+inline const Metric kRejected{"rejected", count, lower, trial, 1, "Tasks that the pool refused"};
+inline const Metric kDiscarded{"discarded", count, lower,
+                               trial,       1,     "Tasks that the pool dropped by policy"};
+inline const Metric kRanInline{"ran_inline", count, lower,
+                               trial,        1,     "Tasks that ran on a producer"};
+
+}  // namespace poolbench::detail::metrics

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/model/trial_spec.hpp"
+
+namespace poolbench::detail {
+
+struct PlannedCell {
+  TrialSpec spec{};
+  CellSettings settings{};
+  bool supported = true;
+  bool computes = false;         ///< Whether the workload is of the CPU kind.
+  double ideal_tasks_per_s = 0;  ///< 0 where there is none.
+  double expected_s = 0;         ///< The time that one trial should take.
+};
+
+struct PlannedWorkload {
+  Label label;
+  std::string description;
+  WorkloadKind kind;
+};
+
+struct TraceFacts {
+  TraceSource source;
+  std::size_t tasks = 0;
+  double span_s = 0;
+  std::string fingerprint;  ///< Of its tasks. Empty in the files of the first release.
+};
+
+struct Plan {
+  std::string command{};
+  unsigned rounds = 1;
+  std::chrono::nanoseconds duration{};
+  std::chrono::nanoseconds timeout{};  ///< 0 where each cell's is derived.
+  std::uint64_t seed = 1;
+  double load = 0;
+  double step_ns = 0;
+  std::optional<TraceFacts> trace{};
+  std::vector<PlannedWorkload> workloads{};
+  std::vector<PlannedCell> cells{};
+  std::vector<std::string> warnings{};
+};
+
+}  // namespace poolbench::detail

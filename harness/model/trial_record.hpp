@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/model/metrics.hpp"
+#include "harness/model/trial_spec.hpp"
+
+namespace poolbench::detail {
+
+/// From best to worst.
+enum class Status { ok, overloaded, unsupported, timeout, crashed, wrong };
+
+inline constexpr std::array kStatusNames{"ok",      "overloaded", "unsupported",
+                                         "timeout", "crashed",    "wrong"};
+inline constexpr const char* kNoForkJoin = "the pool has no native fork-join";
+
+constexpr const char* name_of(Status status) {
+  return kStatusNames.at(static_cast<std::size_t>(status));
+}
+constexpr bool is_failure(Status status) { return status >= Status::timeout; }
+constexpr bool has_figures(Status status) { return status <= Status::overloaded; }
+
+/// Where the latency distribution is sampled, as far as the number of tasks allows.
+inline constexpr std::array kPercentiles{0.0,  10.0, 25.0, 50.0, 75.0, 90.0,  95.0,
+                                         98.0, 99.0, 99.5, 99.8, 99.9, 99.95, 99.99};
+
+/// One slice of time in a load that surges.
+struct TimeSlice {
+  double time_ns = 0;  ///< Its end.
+  double offered_per_s = 0;
+  double threads = 0;
+  double backlog = 0;
+  std::optional<double> latency_ns{};  ///< Of the slowest task that was due in it.
+};
+using Timeline = std::vector<TimeSlice>;
+
+struct TrialRecord {
+  Status status = Status::ok;
+  std::string reason{};
+  ByMetric<double> metrics{};
+  std::vector<std::string> warnings{};
+  double offered_per_s = 0;
+  std::uint64_t samples = 0;
+  std::vector<double> distribution_ns{};  ///< At the first so many of kPercentiles.
+  Timeline timeline{};
+
+  /// Keeps the worse of the present status and this one.
+  void mark(Status worse, const std::string& why) {
+    if (worse <= status) return;
+    status = worse;
+    reason = why;
+  }
+
+  /// Whether a count was measured and is above zero.
+  [[nodiscard]] bool any(const Metric& count) const {
+    return metrics.find(count) != nullptr && metrics.at(count) > 0;
+  }
+  [[nodiscard]] bool shed() const { return any(metrics::kRejected) || any(metrics::kDiscarded); }
+
+  /// What Google Benchmark calls the time of an iteration.
+  [[nodiscard]] double real_time_ns() const {
+    if (any(metrics::kTasksPerS)) return 1e9 / metrics.at(metrics::kTasksPerS);
+    return any(metrics::kMeanNs) ? metrics.at(metrics::kMeanNs) : 0;
+  }
+};
+
+/// How planning, gates and advice get their trials, so that they can be tested without timing.
+using TrialRunner = std::function<TrialRecord(const TrialSpec&)>;
+
+}  // namespace poolbench::detail

@@ -1,0 +1,136 @@
+#include "harness/output/gate_output.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/property_tree/xml_parser.hpp>
+#include <sstream>
+
+#include "harness/output/text_table.hpp"
+#include "harness/store/json.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+std::string metric_of(const GateRow& row) { return row.gated ? row.gated->metric->name : "all"; }
+
+std::string show_change(double ratio) {
+  return ratio >= kHugeRatio ? "unbounded" : fmt::format("{:+.1f}%", 100 * (ratio - 1));
+}
+
+TextTable gate_table(const GateReport& report) {
+  TextTable table{{"cell", "metric", "verdict", "change", "interval", "margin", "could detect",
+                   report.paired ? "pairs" : "trials"}};
+  for (const GateRow& row : report.rows) {
+    auto& line = table.emplace_back(std::vector{row.cell.name(), metric_of(row)});
+    line.emplace_back(name_of(row.verdict));
+    if (row.ratio) {
+      line.insert(
+          line.end(),
+          {show_change(row.ratio->median),
+           fmt::format("{} to {}", show_change(row.ratio->low), show_change(row.ratio->high)),
+           fmt::format("{:g}%", 100 * row.gated->margin),
+           fmt::format("{:.0f}%", std::ceil(100 * row.gated->detectable(*row.ratio))),
+           std::to_string(row.pairs)});
+    }
+    line.resize(table.front().size());
+  }
+  return table;
+}
+
+std::vector<std::string> gate_notes(const GateReport& report) {
+  std::vector<std::string> notes;
+  for (const GateRow& row : report.rows) {
+    if (row.reason.empty()) continue;
+    notes.push_back(fmt::format("{}, {}: {}", row.cell.name(), metric_of(row), row.reason));
+  }
+  if (report.rows.empty()) notes.emplace_back("Nothing was compared.");
+  return notes;
+}
+
+// XML 1.0 has no way to write most control characters, or bytes that are not UTF-8.
+std::string xml_safe(const std::string& text) {
+  std::string valid = Json::parse(json_text(text));
+  std::ranges::replace_if(valid, [](unsigned char byte) { return byte < ' '; }, ' ');
+  return valid;
+}
+
+}  // namespace
+
+std::string gate_text(const GateReport& report) {
+  std::string text = report.rows.empty() ? "" : align_table(gate_table(report), 3) + "\n";
+  for (const std::string& note : gate_notes(report)) text += fmt::format("  {}\n", note);
+  return text + fmt::format("Verdict: {}\n", name_of(report.verdict()));
+}
+
+std::string gate_json(const GateReport& report) {
+  Json rows = Json::array();
+  for (const GateRow& row : report.rows) {
+    Json& entry = rows.emplace_back(Json{{"pool", row.cell.pool},
+                                         {"workload", row.cell.workload},
+                                         {"workers", row.cell.workers},
+                                         {"metric", metric_of(row)},
+                                         {"verdict", name_of(row.verdict)},
+                                         {"reason", row.reason},
+                                         {"pairs", row.pairs}});
+    if (row.gated)
+      entry.update({{"better", row.gated->metric->direction()}, {"margin", row.gated->margin}});
+    if (row.ratio)
+      entry.update({{"ratio", *row.ratio}, {"detectable", row.gated->detectable(*row.ratio)}});
+  }
+  return json_text({{"format", 1},
+                    {"verdict", name_of(report.verdict())},
+                    {"baseline", report.baseline},
+                    {"candidate", report.candidate},
+                    {"paired", report.paired},
+                    {"warnings", report.warnings},
+                    {"rows", rows}},
+                   2) +
+         '\n';
+}
+
+std::string gate_markdown(const GateReport& report) {
+  std::string text =
+      fmt::format("### poolbench: {}\n\n{} against {}\n\n", name_of(report.verdict()),
+                  markdown_text(report.candidate), markdown_text(report.baseline));
+  if (!report.rows.empty()) text += markdown_table(gate_table(report)) + "\n";
+  for (const auto& lines : {gate_notes(report), report.warnings}) {
+    for (const std::string& line : lines) text += fmt::format("- {}\n", markdown_text(line));
+  }
+  return text;
+}
+
+std::string gate_junit(const GateReport& report, bool strict) {
+  boost::property_tree::ptree document;
+  auto& suite = document.add("testsuites.testsuite", "");
+  std::map<std::string, int> counts{{"tests", 0}, {"failure", 0}, {"error", 0}, {"skipped", 0}};
+  const auto add_case = [&](const std::string& group, const std::string& name, Verdict verdict,
+                            const std::string& message) {
+    auto& test = suite.add("testcase", "");
+    test.put("<xmlattr>.classname", xml_safe(group));
+    test.put("<xmlattr>.name", xml_safe(name));
+    ++counts["tests"];
+    if (verdict <= Verdict::improvement) return;
+    std::string outcome = verdict == Verdict::invalid ? "error" : "failure";
+    if (verdict == Verdict::inconclusive && !strict) outcome = "skipped";
+    test.put(outcome + ".<xmlattr>.message", xml_safe(message));
+    ++counts[outcome];
+  };
+  for (const GateRow& row : report.rows) {
+    add_case(row.cell.name(), metric_of(row), row.verdict,
+             fmt::format("{}{}: {}", name_of(row.verdict),
+                         row.ratio ? " of " + show_change(row.ratio->median) : "", row.reason));
+  }
+  if (report.verdict() == Verdict::invalid && counts["error"] == 0) {
+    add_case("poolbench", "comparison", Verdict::invalid, "nothing was compared");
+  }
+  suite.put("<xmlattr>.name", "poolbench");
+  suite.put("<xmlattr>.tests", counts["tests"]);
+  suite.put("<xmlattr>.failures", counts["failure"]);
+  suite.put("<xmlattr>.errors", counts["error"]);
+  suite.put("<xmlattr>.skipped", counts["skipped"]);
+  std::ostringstream text;
+  write_xml(text, document, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2));
+  return text.str();
+}
+
+}  // namespace poolbench::detail

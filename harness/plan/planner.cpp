@@ -1,0 +1,210 @@
+#include "harness/plan/planner.hpp"
+
+#include <fmt/core.h>
+
+#include "base/clocks.hpp"
+#include "base/quantities.hpp"
+#include "harness/pools/registry.hpp"
+#include "harness/trace/replay.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+template <class Item>
+void replace_if_given(std::vector<Item>& standing, const std::vector<Item>& given) {
+  if (!given.empty()) standing = given;
+}
+
+}  // namespace
+
+double ideal_throughput(const Demand& demand, unsigned workers, unsigned cores) {
+  return 1 / std::max(to_seconds(demand.wall) / workers, to_seconds(demand.cpu) / cores);
+}
+
+Planner::Planner(Selection selection, unsigned cores, double step_ns, TrialRunner run_trial)
+    : selection_(std::move(selection)),
+      cores_(cores),
+      step_ns_(step_ns),
+      run_trial_(std::move(run_trial)) {
+  if (!selection_.trace) return;
+  trace_ = std::make_shared<const Trace>(load_trace(*selection_.trace));
+  if (trace_->due.back() > std::chrono::hours(24)) {
+    throw UsageError("one replay of the trace would take over 24 hours; raise --speed");
+  }
+  if (!trace_->has_service_times() && selection_.workloads.empty()) {
+    throw UsageError("the trace has no CPU or wait times, so choose its tasks with --workloads");
+  }
+}
+
+const ConfiguredWorkload& Planner::load(const Label& workload) {
+  if (!loads_.contains(workload)) {
+    loads_.emplace(workload, configure_load(workload, selection_.arrivals, trace_));
+  }
+  return loads_.at(workload);
+}
+
+PlannedCell Planner::cell(const CellKey& key, std::chrono::nanoseconds duration,
+                          std::optional<double> scale) {
+  const ConfiguredPool pool = configure_pool(key.pool, std::max(key.workers, 1U));
+  const ConfiguredWorkload& body = load(key.workload);
+  PlannedCell cell{
+      .spec = {.cell = {key.pool, key.workload, pool.entry->traits.baseline ? 0 : key.workers},
+               .arrivals = selection_.arrivals,
+               .phases = {selection_.phases.throughput && body.shape.throughput_phase,
+                          selection_.phases.latency && body.shape.latency_phase},
+               .duration = duration,
+               .trace = selection_.trace,
+               .seed = selection_.seed,
+               .step_ns = step_ns_},
+      .settings = {pool.parameters.resolved(), body.parameters.resolved(), body.entry.version},
+      .supported = !body.shape.needs_fork_join || pool.entry->fork_join,
+      .computes = body.entry.kind == WorkloadKind::cpu};
+  if (trace_) {
+    for (const char* unused : {"rate", "arrivals", "burst"}) cell.settings.workload.erase(unused);
+    cell.settings.workload["trace_tasks"] = std::ssize(trace_->due);
+    cell.settings.workload["trace_span_ns"] = trace_->due.back().count();
+    if (scale) cell.spec.trace->speed = std::clamp(cell.spec.trace->speed * *scale, 0.001, 1e9);
+  } else if (scale) {
+    cell.spec.rate = std::clamp(body.arrivals.rate * *scale, kLeastRate, kMostRate);
+  }
+  budget(cell);
+  return cell;
+}
+
+void Planner::budget(PlannedCell& cell) {
+  const ConfiguredWorkload& body = load(cell.spec.cell.workload);
+  TrialSpec& spec = cell.spec;
+  std::chrono::nanoseconds latency_length = spec.duration;
+  double rate = spec.rate > 0 ? spec.rate : body.arrivals.rate;
+  if (trace_) {
+    latency_length = from_seconds(to_seconds(replay_length(*trace_)) * selection_.trace->speed /
+                                  spec.trace->speed);
+  } else if (const auto& surge = body.shape.surge) {
+    latency_length = surge->length;
+    rate = std::max(rate, surge->rate);
+  }
+  const double arrivals =
+      trace_ ? static_cast<double>(trace_->due.size()) : rate * to_seconds(latency_length);
+  if (spec.phases.latency && arrivals > kMostArrivals) {
+    throw UsageError(fmt::format(
+        "{} would have {} arrivals in one phase, and the limit is {}; lower the rate or --duration",
+        spec.cell.workload.text(), show_count(arrivals), show_count(kMostArrivals)));
+  }
+  const auto measuring = (spec.phases.throughput ? spec.duration * 6 / 5 : spec.duration * 0) +
+                         (spec.phases.latency ? latency_length * 11 / 10 : spec.duration * 0);
+  // Reading and sorting take up to two microseconds for each arrival.
+  const std::chrono::microseconds bookkeeping(
+      trace_ || spec.phases.latency
+          ? static_cast<std::int64_t>(trace_ ? 2 * arrivals : arrivals / 2)
+          : 0);
+  cell.expected_s = cell.supported ? to_seconds(measuring + bookkeeping) + 0.03 : 0;
+  spec.timeout = selection_.timeout.value_or(std::chrono::ceil<std::chrono::seconds>(
+      std::chrono::seconds(9) + 3 * measuring + 10 * bookkeeping + 12 * body.shape.longest_task));
+  if (spec.timeout <= measuring) {
+    throw UsageError(fmt::format("--timeout {} is shorter than a trial of {}, which takes {}",
+                                 spell_duration(spec.timeout), spec.cell.workload.text(),
+                                 show_ns(FractionalNs(measuring).count())));
+  }
+}
+
+void Planner::add_section(Plan& plan, const Section& section, bool is_extra) {
+  for (const Label& workload : section.workloads) {
+    const WorkloadEntry& entry = load(workload).entry;
+    const bool computes = entry.kind == WorkloadKind::cpu;
+    const std::size_t cells_before = plan.cells.size();
+    for (const Label& pool : section.pools) {
+      for (const unsigned workers : computes ? section.cpu_threads : section.io_threads) {
+        PlannedCell next = cell({pool, workload, workers}, plan.duration);
+        if (!next.spec.phases.throughput && !next.spec.phases.latency) continue;
+        const CellKey& key = next.spec.cell;
+        const auto [known, added] = known_cells_.emplace(identity(key, next.settings), key);
+        if (known->second != key && !is_extra) {
+          throw UsageError(fmt::format("{} is the same as {}", key.name(), known->second.name()));
+        }
+        if (added) plan.cells.push_back(std::move(next));
+        if (plan.cells.size() * plan.rounds > kMostTrials) {
+          throw UsageError(fmt::format("the plan has more than {} trials", kMostTrials));
+        }
+      }
+    }
+    if (plan.cells.size() > cells_before) {
+      plan.workloads.push_back({workload, entry.description, entry.kind});
+    }
+  }
+}
+
+Plan Planner::outline(const Preset& preset) {
+  Plan plan{.rounds = selection_.rounds.value_or(preset.rounds),
+            .duration = selection_.duration.value_or(preset.duration),
+            .timeout = selection_.timeout.value_or(std::chrono::nanoseconds()),
+            .seed = selection_.seed,
+            .load = selection_.load,
+            .step_ns = step_ns_};
+
+  Section main = preset.main;
+  replace_if_given(main.pools, selection_.pools);
+  replace_if_given(main.workloads, selection_.workloads);
+  replace_if_given(main.cpu_threads, selection_.threads);
+  replace_if_given(main.io_threads, selection_.threads);
+  if (trace_) plan.trace = describe_trace(*selection_.trace, *trace_);
+  if (trace_ && trace_->has_service_times()) {
+    main.workloads = {kReplayName};
+    if (!selection_.workloads.empty()) {
+      plan.warnings.emplace_back(
+          "The trace has its own service times, so --workloads is not used.");
+    }
+  }
+  known_cells_.clear();
+  add_section(plan, main, false);
+  if (selection_.pools.empty() && selection_.workloads.empty() && !trace_) {
+    for (const Section& extra : preset.extras) add_section(plan, extra, true);
+  }
+  if (plan.cells.empty()) throw UsageError("none of these workloads has the chosen phase");
+  return plan;
+}
+
+std::optional<Demand> Planner::demand(const Label& workload) {
+  const Shape& shape = load(workload).shape;
+  if (!shape.has_ideal) return std::nullopt;
+  if (shape.demand) return shape.demand;
+  const auto [known, is_new] = demands_.try_emplace(workload);
+  // The best of three, because noise only ever adds time.
+  for (int attempt = 0; is_new && attempt < 3; ++attempt) {
+    const TrialRecord alone =
+        run_trial_({.cell = {"inline", workload},
+                    .phases = {.latency = false},
+                    .duration = std::chrono::milliseconds(50),
+                    .step_ns = step_ns_,
+                    .timeout = std::chrono::seconds(10) + 4 * shape.longest_task});
+    if (!has_figures(alone.status)) break;
+    const double producers = workload.find("producers") ? load(workload).arrivals.producers : 1;
+    const FractionalNs cpu(alone.metrics.at(metrics::kCpuNsPerTask));
+    const bool computes = load(workload).entry.kind == WorkloadKind::cpu;
+    const Demand seen{cpu, computes ? cpu : FractionalNs(producers * alone.real_time_ns())};
+    if (!known->second || seen.wall < known->second->wall) known->second = seen;
+  }
+  return known->second;
+}
+
+void Planner::complete(Plan& plan) {
+  for (PlannedCell& cell : plan.cells) {
+    const auto& [pool, workload, workers] = cell.spec.cell;
+    const std::optional<Demand> need = demand(workload);
+    const double ideal = need ? ideal_throughput(*need, std::max(workers, 1U), cores_) : 0;
+    if (workers > 0) cell.ideal_tasks_per_s = ideal;
+    if (plan.load == 0 || !cell.spec.phases.latency || workload.find("rate")) continue;
+    if (need) {
+      const auto size = static_cast<double>(load(workload).shape.tasks_per_arrival);
+      cell.spec.rate = std::clamp(plan.load * ideal / size, kLeastRate, kMostRate);
+      cell.settings.workload.erase("rate");
+      cell.settings.workload["load"] = plan.load;
+      budget(cell);
+    } else {
+      const std::string warning =
+          workload.text() + " has no ideal capacity for --load to scale, so it keeps its own rate.";
+      if (std::ranges::count(plan.warnings, warning) == 0) plan.warnings.push_back(warning);
+    }
+  }
+}
+
+}  // namespace poolbench::detail

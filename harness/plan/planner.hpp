@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "harness/model/selection.hpp"
+#include "harness/model/trial_record.hpp"
+#include "harness/plan/presets.hpp"
+#include "harness/trace/trace.hpp"
+#include "workloads/core/registry.hpp"
+
+namespace poolbench::detail {
+
+inline constexpr std::size_t kMostTrials = 200'000;
+
+/// Turns a selection into cells. All of its functions throw UsageError for a bad selection.
+class Planner {
+ public:
+  /// Loads the trace, if there is one. `run_trial` finds out what a task costs where its workload
+  /// does not say.
+  Planner(Selection selection, unsigned cores, double step_ns, TrialRunner run_trial);
+
+  /// The cells without their ideals and without rates from `--load`. Measures nothing.
+  [[nodiscard]] Plan outline(const Preset& preset);
+  /// Adds what an outline lacks.
+  void complete(Plan& plan);
+
+  /// One cell of an outline, or the same at `scale` times its load.
+  PlannedCell cell(const CellKey& key, std::chrono::nanoseconds duration,
+                   std::optional<double> scale = {});
+  /// What one task needs. Nothing where tasks are mostly overhead.
+  std::optional<Demand> demand(const Label& workload);
+  const ConfiguredWorkload& load(const Label& workload);
+  [[nodiscard]] const Trace* trace() const { return trace_.get(); }
+
+ private:
+  void add_section(Plan& plan, const Section& section, bool is_extra);
+  void budget(PlannedCell& cell);
+
+  Selection selection_;
+  unsigned cores_;
+  double step_ns_;
+  TrialRunner run_trial_;
+  std::shared_ptr<const Trace> trace_;
+  std::map<Label, ConfiguredWorkload> loads_;
+  std::map<Label, std::optional<Demand>> demands_;
+  std::map<CellIdentity, CellKey> known_cells_;
+};
+
+/// The throughput of a pool without any overhead.
+double ideal_throughput(const Demand& demand, unsigned workers, unsigned cores);
+
+}  // namespace poolbench::detail

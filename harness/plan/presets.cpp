@@ -1,0 +1,84 @@
+#include "harness/plan/presets.hpp"
+
+#include <set>
+
+#include "harness/pools/registry.hpp"
+#include "workloads/core/registry.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<unsigned> thread_counts(const std::vector<unsigned>& wanted) {
+  std::set<unsigned> counts;
+  for (const unsigned count : wanted) counts.insert(std::clamp(count, 1U, kMaxWorkers));
+  return {counts.begin(), counts.end()};
+}
+
+std::vector<unsigned> doublings_and(unsigned extra, unsigned most) {
+  std::vector<unsigned> counts{extra};
+  for (unsigned count = 1; count <= most; count *= 2) counts.push_back(count);
+  return thread_counts(counts);
+}
+
+std::vector<Label> pool_names(bool everything) {
+  std::vector<Label> names;
+  for (const PoolEntry* entry : available_pools()) {
+    const bool minor = entry->origin == Origin::baseline || entry->name == "eigen";
+    if (everything || !minor) names.emplace_back(entry->name);
+  }
+  return names;
+}
+
+Section step_section() {
+  return {{"elastic:core=2:queue=16:keepalive=100ms:policy=block", "manager:min=2:period=50ms",
+           "polling:min=2"},
+          {"step"},
+          {},
+          {32}};
+}
+
+Preset full_preset(unsigned cores) {
+  Section main{pool_names(true),
+               {},
+               doublings_and(cores, 4 * cores),
+               doublings_and(cores, std::max(128U, 4 * cores))};
+  for (const WorkloadEntry& entry : workloads().all()) {
+    if (entry.name != "step") main.workloads.emplace_back(entry.name);
+  }
+  const Section task_size{pool_names(true),
+                          {"spin:work=30ns", "spin:work=100ns", "spin:work=300ns", "spin:work=1us",
+                           "spin:work=3us", "spin:work=100us", "spin:work=1ms"},
+                          {cores},
+                          {}};
+  return {main, {task_size, step_section()}, 5, 200ms};
+}
+
+}  // namespace
+
+Preset make_preset(PresetName name, unsigned cores) {
+  const unsigned widest = std::max(64U, 2 * cores);
+  if (name == PresetName::quick) {
+    return {{pool_names(false),
+             {"primes", "sleep"},
+             thread_counts({1, cores, 2 * cores}),
+             thread_counts({1, 8, widest})},
+            {},
+            1,
+            150ms};
+  }
+  if (name == PresetName::standard) {
+    const unsigned fourth = cores > 2 ? cores / 2 : 4 * cores;
+    return {{pool_names(false),
+             {"empty", "primes", "sleep", "tcp", "mixed"},
+             thread_counts({1, cores, 2 * cores, fourth}),
+             thread_counts({1, 4, 16, widest})},
+            {step_section()},
+            5,
+            150ms};
+  }
+  return full_preset(cores);
+}
+
+}  // namespace poolbench::detail

@@ -1,0 +1,166 @@
+#include "harness/store/flags.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include <poolbench/pool_types.hpp>
+
+#include "base/quantities.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+void refuse_together(const Flags& flags, const char* first, const char* second) {
+  if (flags.contains(first) && flags.contains(second)) {
+    throw UsageError(fmt::format("--{} and --{} cannot be used together", first, second));
+  }
+}
+
+Phases parse_phases(const std::string& text) {
+  Phases phases{false, false};
+  for (const auto& name : split_list("--phases", text)) {
+    const int which = parse_name<int>("phase", name, std::array{"throughput", "latency", "both"});
+    phases = {phases.throughput || which != 1, phases.latency || which != 0};
+  }
+  return phases;
+}
+
+std::optional<TraceSource> parse_trace_source(const Flags& flags) {
+  const auto* columns = find_flag(flags, "columns");
+  const auto* speed = find_flag(flags, "speed");
+  if (!flags.contains("trace")) {
+    if (columns || speed) throw UsageError("--columns and --speed need a --trace");
+    return std::nullopt;
+  }
+  return TraceSource{flags.at("trace"), columns ? *columns : "",
+                     speed ? parse_number("--speed", *speed, 0.001, 1e9) : 1};
+}
+
+std::vector<Label> parse_labels(const Flags& flags, const std::string& name) {
+  if (!flags.contains(name)) return {};
+  const std::vector<std::string> items = split_list("--" + name, flags.at(name));
+  return {items.begin(), items.end()};
+}
+
+Flags arrival_flags(const ArrivalDefaults& defaults) {
+  Flags flags;
+  if (defaults.rate) flags["rate"] = fmt::to_string(*defaults.rate);
+  if (defaults.spacing)
+    flags["arrivals"] = kSpacingNames.at(static_cast<std::size_t>(*defaults.spacing));
+  if (defaults.producers) flags["producers"] = std::to_string(*defaults.producers);
+  return flags;
+}
+
+}  // namespace
+
+std::vector<std::string> with_flags(std::vector<std::string> command, const Flags& flags) {
+  for (const auto& [name, value] : flags) command.push_back(fmt::format("--{}={}", name, value));
+  return command;
+}
+
+ArrivalDefaults parse_arrival_defaults(const Flags& flags) {
+  ArrivalDefaults defaults;
+  if (const auto* text = find_flag(flags, "rate")) {
+    defaults.rate = parse_number("--rate", *text, kLeastRate, kMostRate);
+  }
+  if (const auto* text = find_flag(flags, "arrivals")) {
+    defaults.spacing = parse_name<ArrivalPattern::Spacing>("--arrivals", *text, kSpacingNames);
+  }
+  if (const auto* text = find_flag(flags, "producers")) {
+    defaults.producers = parse_integer("--producers", *text, 1, kMostProducers);
+  }
+  return defaults;
+}
+
+Flags selection_flags(const Selection& selection) {
+  Flags flags = arrival_flags(selection.arrivals);
+  const auto add_item = [&](const char* name, const std::string& item) {
+    flags[name] += (flags[name].empty() ? "" : ",") + item;
+  };
+  for (const Label& pool : selection.pools) add_item("pools", pool.text());
+  for (const Label& workload : selection.workloads) add_item("workloads", workload.text());
+  for (const unsigned count : selection.threads) add_item("threads", std::to_string(count));
+  if (selection.rounds) flags["rounds"] = std::to_string(*selection.rounds);
+  if (selection.duration) flags["duration"] = spell_duration(*selection.duration);
+  if (!selection.phases.latency) flags["phases"] = "throughput";
+  if (!selection.phases.throughput) flags["phases"] = "latency";
+  if (selection.load > 0) flags["load"] = fmt::to_string(selection.load);
+  if (selection.seed != 1) flags["seed"] = std::to_string(selection.seed);
+  if (selection.timeout) flags["timeout"] = spell_duration(*selection.timeout);
+  if (const auto& trace = selection.trace) {
+    flags.insert({{"trace", trace->file}, {"speed", fmt::to_string(trace->speed)}});
+    if (!trace->columns.empty()) flags["columns"] = trace->columns;
+  }
+  return flags;
+}
+
+Selection parse_selection(const Flags& flags) {
+  refuse_together(flags, "rate", "load");
+  for (const char* timing : {"rate", "load", "arrivals"}) refuse_together(flags, "trace", timing);
+
+  Selection selection{.pools = parse_labels(flags, "pools"),
+                      .workloads = parse_labels(flags, "workloads"),
+                      .arrivals = parse_arrival_defaults(flags),
+                      .trace = parse_trace_source(flags)};
+  if (const auto* text = find_flag(flags, "threads")) {
+    std::set<unsigned> counts;
+    for (const auto& item : split_list("--threads", *text)) {
+      counts.insert(parse_integer("--threads", item, 1, kMaxWorkers));
+    }
+    selection.threads.assign(counts.begin(), counts.end());
+  }
+  for (const auto& [name, text] : flags) {
+    const std::string flag = "--" + name;
+    if (name == "rounds") selection.rounds = parse_integer(flag, text, 1, kMostRounds);
+    if (name == "duration") selection.duration = parse_duration(flag, text, 1ms);
+    if (name == "phases") selection.phases = parse_phases(text);
+    if (name == "load") selection.load = parse_number(flag, text, 0.001, 10);
+    if (name == "seed") selection.seed = parse_integer(flag, text, 0, INT64_MAX);
+    if (name == "timeout") selection.timeout = parse_duration(flag, text, 100ms, 240h);
+  }
+  return selection;
+}
+
+Flags spec_flags(const TrialSpec& spec) {
+  std::string workload = spec.cell.workload.text();
+  workload.erase(workload.find_last_not_of(':') + 1);
+  for (const auto& [key, value] : arrival_flags(spec.arrivals)) {
+    if (spec.cell.workload.find(key) == nullptr) workload += fmt::format(":{}={}", key, value);
+  }
+  Flags flags = selection_flags({.duration = spec.duration,
+                                 .phases = spec.phases,
+                                 .trace = spec.trace,
+                                 .timeout = spec.timeout});
+  flags.insert({{"pool", spec.cell.pool.text()},
+                {"workload", workload},
+                {"workers", std::to_string(spec.cell.workers)},
+                {"phases", "throughput,latency"},
+                {"seed", std::to_string(spec.seed)},
+                {"step-ns", fmt::to_string(spec.step_ns)}});
+  if (spec.rate > 0) flags["rate"] = fmt::to_string(spec.rate);
+  return flags;
+}
+
+TrialSpec parse_spec(const Flags& flags) {
+  for (const char* needed : {"pool", "workload", "workers"}) {
+    if (!flags.contains(needed)) throw UsageError(fmt::format("a trial needs --{}", needed));
+  }
+  const Selection shared = parse_selection(flags);
+  TrialSpec spec{.cell = {flags.at("pool"), flags.at("workload")},
+                 .phases = shared.phases,
+                 .rate = shared.arrivals.rate.value_or(0),
+                 .trace = shared.trace,
+                 .seed = shared.seed};
+  spec.cell.workers = parse_integer("--workers", flags.at("workers"), 0, kMaxWorkers);
+  spec.duration = shared.duration.value_or(spec.duration);
+  spec.timeout = shared.timeout.value_or(spec.timeout);
+  if (const auto* text = find_flag(flags, "step-ns")) {
+    spec.step_ns = parse_number("--step-ns", *text, 0, 1e6);
+  }
+  return spec;
+}
+
+}  // namespace poolbench::detail

@@ -1,0 +1,91 @@
+#include "harness/store/flags.hpp"
+#include "harness/store/json.hpp"
+
+namespace poolbench::detail {
+
+constexpr std::string_view kPoolPrefix = "pool.";
+
+void to_json(Json& json, const CellSettings& settings) {
+  json = {{"parameters", Json::object()}, {"workload_version", settings.workload_version}};
+  const auto add = [&](std::string_view prefix, const ResolvedParameters& parameters) {
+    for (const auto& [key, value] : parameters) {
+      json["parameters"][std::string(prefix) + key] =
+          std::visit([](const auto& each) { return Json(each); }, value);
+    }
+  };
+  add(kPoolPrefix, settings.pool);
+  add("", settings.workload);
+}
+
+void from_json(const Json& json, CellSettings& settings) {
+  settings.workload_version = json.value("workload_version", 1);
+  for (const auto& [key, value] : json.at("parameters").items()) {
+    auto& slot = key.starts_with(kPoolPrefix) ? settings.pool[key.substr(kPoolPrefix.size())]
+                                              : settings.workload[key];
+    if (value.is_number_integer()) slot = value.get<std::int64_t>();
+    if (value.is_number_float()) slot = value.get<double>();
+    if (!value.is_number()) slot = value.get<std::string>();
+  }
+}
+
+void to_json(Json& json, const PlannedCell& cell) {
+  json = {{"spec", spec_flags(cell.spec)},
+          {"workload", cell.spec.cell.workload},
+          {"supported", cell.supported},
+          {"computes", cell.computes},
+          {"baseline", cell.spec.cell.workers == 0},
+          {"ideal_tasks_per_s", cell.ideal_tasks_per_s},
+          {"expected_s", cell.expected_s}};
+  json.update(cell.settings);
+}
+
+void from_json(const Json& json, PlannedCell& cell) {
+  cell = {parse_spec(json.at("spec")),  json,
+          json.at("supported"),         json.at("computes"),
+          json.at("ideal_tasks_per_s"), json.at("expected_s")};
+  cell.spec.arrivals = parse_arrival_defaults(cell.spec.cell.workload.values());
+  json.at("workload").get_to(cell.spec.cell.workload);
+}
+
+void to_json(Json& json, const Plan& plan) {
+  json = {{"command", plan.command},
+          {"rounds", plan.rounds},
+          {"duration_ns", plan.duration.count()},
+          {"timeout_ns", plan.timeout.count()},
+          {"seed", plan.seed},
+          {"load", plan.load},
+          {"step_ns", plan.step_ns},
+          {"trace", nullptr},
+          {"workloads", plan.workloads},
+          {"cells", plan.cells},
+          {"warnings", plan.warnings}};
+  if (const auto& trace = plan.trace) {
+    json["trace"] = {{"file", trace->source.file},   {"columns", trace->source.columns},
+                     {"speed", trace->source.speed}, {"tasks", trace->tasks},
+                     {"span_s", trace->span_s},      {"fingerprint", trace->fingerprint}};
+  }
+}
+
+Plan read_plan_heading(const Json& json) {
+  const auto time = [&](const char* key) {
+    return std::chrono::nanoseconds(json.at(key).get<std::int64_t>());
+  };
+  Plan plan{json.at("command"), json.at("rounds"), time("duration_ns"), time("timeout_ns"),
+            json.at("seed"),    json.at("load"),   json.at("step_ns")};
+  if (const Json& trace = json.at("trace"); !trace.is_null()) {
+    plan.trace = {{trace.at("file"), trace.at("columns"), trace.at("speed")},
+                  trace.at("tasks"),
+                  trace.at("span_s"),
+                  trace.value("fingerprint", "")};
+  }
+  return plan;
+}
+
+void from_json(const Json& json, Plan& plan) {
+  plan = read_plan_heading(json);
+  json.at("workloads").get_to(plan.workloads);
+  json.at("cells").get_to(plan.cells);
+  json.at("warnings").get_to(plan.warnings);
+}
+
+}  // namespace poolbench::detail

@@ -1,0 +1,131 @@
+#include "harness/store/results_file.hpp"
+
+#include "base/files.hpp"
+#include "base/quantities.hpp"
+#include "harness/store/json.hpp"
+#include "harness/store/wire.hpp"
+
+namespace poolbench::detail {
+
+void to_json(Json& json, const Cell& cell) {
+  json = {{"trials", cell.trials},
+          {"status", name_of(cell.status)},
+          {"warnings", cell.warnings},
+          {"samples", cell.samples},
+          {"metrics", cell.metrics}};
+  json.update(cell.key);
+  json.update(cell.settings);
+  if (!cell.reason.empty()) json["reason"] = cell.reason;
+  if (cell.offered_per_s > 0) json["offered_per_s"] = cell.offered_per_s;
+  if (cell.ideal_tasks_per_s > 0) json["ideal_tasks_per_s"] = cell.ideal_tasks_per_s;
+  if (!cell.timeline.empty()) json["timeline"] = cell.timeline;
+  for (std::size_t point = 0; point < cell.distribution_ns.size(); ++point) {
+    json["distribution"].push_back(
+        {{"percentile", kPercentiles.at(point)}, {"latency_ns", cell.distribution_ns[point]}});
+  }
+}
+
+void from_json(const Json& json, Cell& cell) {
+  cell = {.key = json,
+          .settings = json,
+          .trials = json.at("trials"),
+          .status = parse_name<Status>("status", json.at("status"), kStatusNames),
+          .reason = json.value("reason", "")};
+  json.at("metrics").get_to(cell.metrics);
+}
+
+void to_json(Json& json, const TaskSizeCurve& curve) {
+  json = {{"pool", curve.pool},
+          {"workers", curve.workers},
+          {"smallest_ns", or_null(curve.smallest_ns)}};
+  for (const auto& [work_ns, efficiency] : curve.efficiency_by_ns) {
+    json["points"].push_back({{"work_ns", work_ns}, {"efficiency", efficiency}});
+  }
+}
+
+namespace {
+
+// One row for each trial, as Google Benchmark writes them.
+Json benchmark_rows(const std::vector<Cell>& cells) {
+  Json rows = Json::array();
+  for (const Cell& cell : cells) {
+    for (const TrialRecord& record : cell.records) {
+      const double* cpu = record.metrics.find(metrics::kCpuNsPerTask);
+      rows.push_back({{"name", cell.key.name()},
+                      {"run_name", cell.key.name()},
+                      {"run_type", "iteration"},
+                      {"family_index", &cell - cells.data()},
+                      {"per_family_instance_index", 0},
+                      {"repetitions", cell.trials},
+                      {"repetition_index", &record - cell.records.data()},
+                      {"threads", 1},
+                      {"iterations", 1},
+                      {"real_time", record.real_time_ns()},
+                      {"cpu_time", cpu ? *cpu : 0},
+                      {"time_unit", "ns"},
+                      {"label", name_of(record.status)},
+                      {"workers", cell.key.workers}});
+      rows.back().update(record.metrics);
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+void save_results(const std::filesystem::path& folder, const Results& results) {
+  Json body{{"format", kFormat},
+            {"protocol", kWireVersion},
+            {"complete", results.complete},
+            {"plan", results.plan},
+            {"warnings", results.warnings},
+            {"workloads", results.plan.workloads},
+            {"cells", results.cells},
+            {"task_size", results.task_size}};
+  body["plan"].erase("workloads");
+  body["plan"].erase("warnings");
+  for (Json& cell : body["plan"]["cells"]) cell = Json(cell.at("spec"));
+  for (Json& workload : body["workloads"])
+    workload["findings"] = results.findings.at(workload["label"].get<Label>());
+  for (const auto& [metric, method] : results.methods) {
+    body["metrics"].push_back({{"name", metric->name},
+                               {"unit", metric->unit_name()},
+                               {"better", metric->direction()},
+                               {"method", method},
+                               {"description", metric->description}});
+  }
+  Json document{{"context", results.context},
+                {"benchmarks", benchmark_rows(results.cells)},
+                {"poolbench", std::move(body)}};
+  document["context"]["seed"] = results.plan.seed;
+  write_file(folder / kResultsFile, json_text(document) + '\n');
+}
+
+Results load_results(const std::filesystem::path& place) {
+  const std::string file = std::filesystem::is_directory(place) ? place / kResultsFile : place;
+  Results results;
+  read_json(read_file(file, 1024), file + " is damaged, or not a results file",
+            [&](const Json& document) {
+              const Json& body = document.at("poolbench");
+              require_format(body, file);
+              results = {.context = document.at("context"),
+                         .plan = read_plan_heading(body.at("plan")),
+                         .complete = body.at("complete")};
+              Json methods;
+              for (const Json& metric : body.at("metrics"))
+                methods[metric.at("name").get<std::string>()] = metric.value("method", 1);
+              methods.get_to(results.methods);
+              body.at("cells").get_to(results.cells);
+
+              std::map<std::string, std::vector<TrialRecord>> records;
+              for (const Json& row : document.at("benchmarks")) {
+                TrialRecord& record = records[row.at("name")].emplace_back();
+                record.status = parse_name<Status>("status", row.at("label"), kStatusNames);
+                row.get_to(record.metrics);
+              }
+              for (Cell& cell : results.cells) cell.records = std::move(records[cell.key.name()]);
+            });
+  return results;
+}
+
+}  // namespace poolbench::detail

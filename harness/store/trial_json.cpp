@@ -1,0 +1,45 @@
+#include "base/quantities.hpp"
+#include "harness/store/json.hpp"
+
+namespace poolbench::detail {
+
+void to_json(Json& json, const Timeline& timeline) {
+  json = Json::object();
+  for (const TimeSlice& slice : timeline) {
+    json["time_ns"].push_back(slice.time_ns);
+    json["offered_per_s"].push_back(slice.offered_per_s);
+    json["threads"].push_back(slice.threads);
+    json["backlog"].push_back(slice.backlog);
+    json["latency_ns"].push_back(or_null(slice.latency_ns));
+  }
+}
+
+void to_json(Json& json, const TrialRecord& record) {
+  json = {{"status", name_of(record.status)},
+          {"reason", record.reason},
+          {"metrics", record.metrics},
+          {"warnings", record.warnings},
+          {"offered_per_s", record.offered_per_s},
+          {"samples", record.samples},
+          {"distribution_ns", record.distribution_ns},
+          {"timeline", record.timeline}};
+}
+
+void from_json(const Json& json, TrialRecord& record) {
+  record.status = parse_name<Status>("status", json.at("status"), kStatusNames);
+  json.at("reason").get_to(record.reason);
+  json.at("metrics").get_to(record.metrics);
+  json.at("warnings").get_to(record.warnings);
+  json.at("offered_per_s").get_to(record.offered_per_s);
+  json.at("samples").get_to(record.samples);
+  json.at("distribution_ns").get_to(record.distribution_ns);
+  const Json& series = json.at("timeline");
+  for (std::size_t i = 0; !series.empty() && i < series.at("time_ns").size(); ++i) {
+    const auto at = [&](const char* name) { return series.at(name).at(i); };
+    record.timeline.push_back({at("time_ns"), at("offered_per_s"), at("threads"), at("backlog")});
+    if (!at("latency_ns").is_null())
+      record.timeline.back().latency_ns = at("latency_ns").get<double>();
+  }
+}
+
+}  // namespace poolbench::detail
