@@ -60,6 +60,11 @@ struct RelacySync {
                                  Place at = Place::current()) {
       return value_.compare_exchange_strong(expected, value, chosen(order, "rmw", at), info(at));
     }
+    bool compare_exchange_strong(T& expected, T value, std::memory_order order,
+                                 std::memory_order /*implied by order*/,
+                                 Place at = Place::current()) {
+      return compare_exchange_strong(expected, value, order, at);
+    }
 
    private:
     rl::atomic<T> value_;

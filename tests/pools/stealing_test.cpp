@@ -134,7 +134,7 @@ TEST(Stealing, ShutdownNowReleasesAWorkerThatAwaitsAQueuedTask) {
 }
 
 TEST(Stealing, ProducersThatComeAndGoShareOneLane) {
-  detail::stealing::TaskEntrance entrance;
+  detail::stealing::Worker<>::TaskEntrance entrance;
   std::set<const void*> lanes;
   for (int i = 0; i < 100; ++i) {
     std::jthread([&] {

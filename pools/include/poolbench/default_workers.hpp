@@ -3,10 +3,10 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include <poolbench/detail/cpu_quota.hpp>
+#include <poolbench/detail/thread.hpp>
 #include <poolbench/pool_types.hpp>
 
 namespace poolbench {
@@ -14,8 +14,7 @@ namespace poolbench {
 /// How many CPUs the calling thread can use: its affinity mask, capped by the cgroup quota
 /// rounded up. At least 1.
 inline unsigned default_workers() {
-  // The kernel refuses a mask smaller than its own, which has up to 8,192 bits.
-  std::array<cpu_set_t, 8192 / CPU_SETSIZE> mask{};
+  detail::CpuMask mask{};
   sched_getaffinity(0, sizeof mask, mask.data());
   double cpus = CPU_COUNT_S(sizeof mask, mask.data());
   if (const auto quota = detail::cpu_quota()) cpus = std::min(cpus, std::ceil(*quota));

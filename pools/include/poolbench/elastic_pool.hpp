@@ -12,28 +12,19 @@
 
 #include <chrono>
 #include <cstddef>
-#include <functional>
-#include <limits>
-#include <memory>
 #include <optional>
 #include <string>
 
 #include <poolbench/default_workers.hpp>
-#include <poolbench/detail/resizing_pool.hpp>
+#include <poolbench/detail/option_checks.hpp>
+#include <poolbench/detail/pool_interface.hpp>
+#include <poolbench/detail/resizing_core.hpp>
+#include <poolbench/thread_options.hpp>
 
 namespace poolbench {
 
-/// What `post` and `submit` do when the queue is full and the pool is at its maximum.
-enum class RejectionPolicy {
-  abort,        ///< Throw TaskRejected.
-  discard,      ///< Drop the task.
-  block,        ///< Wait for room. On one of the pool's own workers, throw WouldDeadlock.
-  caller_runs,  ///< Run the task on the posting thread.
-  handler,      ///< Pass the task to ElasticOptions::on_rejected.
-};
-
 struct ElasticOptions {
-  static constexpr std::size_t kUnbounded = std::numeric_limits<std::size_t>::max();
+  static constexpr std::size_t kUnbounded = detail::kUnbounded;
 
   unsigned core = default_workers();
   unsigned max = core;
@@ -41,9 +32,9 @@ struct ElasticOptions {
   std::size_t queue = kUnbounded;     ///< With 0, a task needs a free worker to be accepted.
   std::chrono::nanoseconds keep_alive = std::chrono::seconds(60);
   RejectionPolicy policy = RejectionPolicy::abort;
-  /// Called on the posting thread. It may run the task once, keep it for later, or drop it.
-  std::function<void(std::function<void()> task)> on_rejected{};
+  RejectionHandler on_rejected{};
   std::string name = "elastic";
+  ThreadOptions thread{};
 
   /// Throws std::invalid_argument if no pool can be made of these options.
   void validate() const {
@@ -51,53 +42,37 @@ struct ElasticOptions {
     detail::check_order("core", core, "max", max);
     detail::check_order("initial", initial.value_or(core), "max", max);
     detail::check_duration("the keep-alive", keep_alive);
-    if ((policy == RejectionPolicy::handler) != static_cast<bool>(on_rejected)) {
-      throw std::invalid_argument("on_rejected and the policy `handler` must be set together");
-    }
+    detail::check_policy(policy, on_rejected);
+    thread.validate();
   }
 };
 
-class ElasticPool : public detail::ResizingPool<ElasticPool> {
+namespace detail {
+
+class ElasticCore final : public ResizingCore {
  public:
-  ElasticPool() : ElasticPool(default_workers()) {}
-  explicit ElasticPool(unsigned workers)
-      : ElasticPool(ElasticOptions{.core = detail::checked_size("workers", workers)}) {}
+  explicit ElasticCore(const ElasticOptions& options)
+      : ResizingCore(options, {options.queue, options.policy, options.on_rejected}),
+        options_(options) {}
 
-  explicit ElasticPool(ElasticOptions options)
-      : ResizingPool(options.name), options_(std::move(options)) {
-    options_.validate();
-    launch([this] {
-      while (threads() < options_.initial.value_or(options_.core)) hire();
-    });
-  }
-
-  ~ElasticPool() { shutdown_for_good(); }
-
- private:
-  friend PoolInterface;
-  friend LockedPool;
-  friend ResizingPool;
-  using Admission = detail::Admission;
-
-  Admission admit(detail::Task& task, detail::WhenFull when_full) {
+  Admission admit(Task& task, WhenFull when_full) {
     Lock lock = acquire();
     if (!accepting()) return Admission::stopped;
     if (place(task, when_full, lock)) return Admission::accepted;
-    if (when_full == detail::WhenFull::refuse || options_.policy == RejectionPolicy::abort) {
-      return Admission::full;
-    }
-    const detail::Visitors::Visit visit(visitors());
-    if (options_.policy == RejectionPolicy::block) {
-      await_room(task, std::move(lock));
-    } else {
-      lock.unlock();
-      divert(task);
-    }
-    return Admission::accepted;
+    // The queue never passes its bound, so a worker that may not wait has nowhere to put the task.
+    if (exceeds(when_full)) throw WouldDeadlock("a worker cannot wait for room in its own pool");
+    return overflow(task, when_full, lock,
+                    [&](Lock& held) { return place(task, when_full, held); });
+  }
+
+ private:
+  void start_threads() override {
+    const Lock lock = acquire();
+    while (threads() < options_.initial.value_or(options_.core)) hire();
   }
 
   // Steps 1 to 4. When it succeeds, it may have released the lock.
-  bool place(detail::Task& task, detail::WhenFull when_full, Lock& lock) {
+  bool place(Task& task, WhenFull when_full, Lock& lock) {
     const bool queue_full = queue().size() >= options_.queue;
     if (threads() == 0) {
       if (!hire_first(when_full)) return false;
@@ -115,7 +90,7 @@ class ElasticPool : public detail::ResizingPool<ElasticPool> {
     return true;
   }
 
-  void hand_over(detail::Task& task, Lock& lock) {
+  void hand_over(Task& task, Lock& lock) {
     Worker& worker = assign();
     if (queue().empty()) {
       worker.task = std::move(task);
@@ -129,61 +104,36 @@ class ElasticPool : public detail::ResizingPool<ElasticPool> {
     unlock_and_notify(lock, worker.signal);
   }
 
-  // It throws PoolStopped itself, because the pool may be gone by the time `admit` has returned.
-  void await_room(detail::Task& task, Lock lock) {
-    if (on_worker()) throw WouldDeadlock("a worker cannot wait for room in its own pool");
-    try {
-      do {
-        room_.wait(lock);
-        if (!accepting()) {
-          count_rejection();
-          throw PoolStopped();
-        }
-      } while (!place(task, detail::WhenFull::apply_policy, lock));
-    } catch (...) {
-      room_.notify_one();  // Passes on the room that this poster was offered.
-      throw;
-    }
-  }
-
-  void divert(detail::Task& task) {
-    count_rejection();
-    if (options_.policy == RejectionPolicy::caller_runs) {
-      run(task);
-    } else if (options_.policy == RejectionPolicy::handler) {
-      options_.on_rejected([shared = std::make_shared<detail::Task>(std::move(task))] {
-        if (detail::Task once = std::move(*shared)) once();
-      });
-    }
-  }
-
-  void work(Worker& self, Lock& lock) {
-    while (await_task_or_expire(self, lock)) {
-      run_unlocked(self.task, lock);
-      if (queue().empty()) {
-        make_idle(self);
-      } else {
-        queue().pop(self.task);
-      }
-      room_.notify_one();
+  void task_finished(Worker& self) override {
+    if (queue().empty()) {
+      make_idle(self);
+    } else {
+      queue().pop(self.task);
     }
   }
 
   // The pool passes its core size only while nobody is idle, so a worker that sleeps without a
   // deadline never turns out to be one too many.
-  bool await_task_or_expire(Worker& self, Lock& lock) {
+  bool await_task(Worker& self, Lock& lock) override {
     if (!self.task && threads() > options_.core) {
       const bool called = self.signal.wait_for(lock, options_.keep_alive,
                                                [&] { return self.task || self.dismissed; });
       if (!called && threads() > options_.core) dismiss(self);
     }
-    return await_task(self, lock);
+    return ResizingCore::await_task(self, lock);
   }
 
-  void phase_changed() { room_.notify_all(); }
-
   const ElasticOptions options_;
-  std::condition_variable room_;
+};
+
+}  // namespace detail
+
+class ElasticPool : public detail::PoolInterface<detail::ElasticCore> {
+ public:
+  ElasticPool() : ElasticPool(default_workers()) {}
+  explicit ElasticPool(unsigned workers)
+      : ElasticPool(ElasticOptions{.core = detail::checked_size("workers", workers)}) {}
+  explicit ElasticPool(const ElasticOptions& options) : PoolInterface(options) {}
 };
 
 }  // namespace poolbench

@@ -12,8 +12,11 @@
 #include <string>
 
 #include <poolbench/default_workers.hpp>
-#include <poolbench/detail/resizing_pool.hpp>
+#include <poolbench/detail/option_checks.hpp>
+#include <poolbench/detail/pool_interface.hpp>
+#include <poolbench/detail/resizing_core.hpp>
 #include <poolbench/manager_event.hpp>
+#include <poolbench/thread_options.hpp>
 
 namespace poolbench {
 
@@ -26,6 +29,7 @@ struct ManagerOptions {
   unsigned low_busy_percent = 60;  ///< "Few" means at most this share of the workers.
   ManagerObserver observer{};
   std::string name = "manager";
+  ThreadOptions thread{};
 
   /// Throws std::invalid_argument if no pool can be made of these options.
   void validate() const {
@@ -35,6 +39,7 @@ struct ManagerOptions {
     detail::check_order("the percentage to grow by", grow_percent, "its limit", 1000);
     detail::check_order("the percentage to shrink by", shrink_percent, "its limit", 100);
     detail::check_order("the busy percentage to shrink at", low_busy_percent, "its limit", 99);
+    thread.validate();
   }
 };
 
@@ -52,40 +57,15 @@ inline unsigned monitored_size(const ManagerOptions& options, const PoolStats& n
   return std::max({options.min, needed, now.threads - share(options.shrink_percent)});
 }
 
-}  // namespace detail
-
-class ManagerPool : public detail::ResizingPool<ManagerPool> {
+class ManagerCore final : public ResizingCore {
  public:
-  ManagerPool() : ManagerPool(default_workers()) {}
-  explicit ManagerPool(unsigned workers)
-      : ManagerPool(
-            ManagerOptions{.min = detail::checked_size("workers", workers), .max = workers}) {}
+  explicit ManagerCore(const ManagerOptions& options) : ResizingCore(options), options_(options) {}
 
-  explicit ManagerPool(ManagerOptions options)
-      : ResizingPool(options.name), options_(std::move(options)) {
-    options_.validate();
-    launch([this] {
-      while (threads() < options_.min) hire();
-      start_service("mgr", [this](Lock& lock) { manage(lock); });
-      start_service("mon",
-                    [this](Lock& lock) { every(options_.period, lock, [this] { monitor(); }); });
-      announce_resize(0);
-    });
-  }
-
-  ~ManagerPool() { shutdown_for_good(); }
-
- private:
-  friend PoolInterface;
-  friend LockedPool;
-  friend ResizingPool;
-  using Kind = ManagerEvent::Kind;
-
-  detail::Admission admit(detail::Task& task, detail::WhenFull when_full) {
-    Lock lock = acquire();
-    if (!accepting()) return detail::Admission::stopped;
+  Admission admit(Task& task, WhenFull when_full) {
+    Lock lock = options_.observer ? enter() : acquire();
+    if (!accepting()) return Admission::stopped;
     if (threads() == 0) {
-      if (!hire_first(when_full)) return detail::Admission::full;
+      if (!hire_first(when_full)) return Admission::full;
       announce_resize(0);
     }
     queue().push(task);
@@ -93,7 +73,19 @@ class ManagerPool : public detail::ResizingPool<ManagerPool> {
     announce(Kind::task_queued, ++tasks_queued_);
     // With more in the queue, the manager has been told already, or has no idle worker to use.
     if (queue().size() == 1 && idle() > 0) unlock_and_notify(lock, assignable_);
-    return detail::Admission::accepted;
+    return Admission::accepted;
+  }
+
+ private:
+  using Kind = ManagerEvent::Kind;
+
+  void start_threads() override {
+    const Lock lock = acquire();
+    while (threads() < options_.min) hire();
+    start_service("mgr", [this](Lock& held) { manage(held); });
+    start_service("mon",
+                  [this](Lock& held) { every(options_.period, held, [this] { monitor(); }); });
+    announce_resize(0);
   }
 
   void manage(Lock& lock) {
@@ -107,15 +99,17 @@ class ManagerPool : public detail::ResizingPool<ManagerPool> {
     }
   }
 
-  void work(Worker& self, Lock& lock) {
-    while (await_task(self, lock)) {
-      announce(Kind::task_started, self.task_number, self.number);
-      run_unlocked(self.task, lock);
-      if (queue().empty()) {
-        make_idle(self);
-      } else {
-        give_oldest_task(self);
-      }
+  bool await_task(Worker& self, Lock& lock) override {
+    if (!ResizingCore::await_task(self, lock)) return false;
+    announce(Kind::task_started, self.task_number, self.number);
+    return true;
+  }
+
+  void task_finished(Worker& self) override {
+    if (queue().empty()) {
+      make_idle(self);
+    } else {
+      give_oldest_task(self);
     }
   }
 
@@ -128,13 +122,13 @@ class ManagerPool : public detail::ResizingPool<ManagerPool> {
   void monitor() {
     announce(Kind::sample);
     const unsigned before = threads();
-    const unsigned size = detail::monitored_size(options_, snapshot(before, busy()));
+    const unsigned size = monitored_size(options_, snapshot(before));
     while (threads() > size) dismiss_longest_idle();
     while (threads() < size && try_hire()) assignable_.notify_one();
     announce_resize(before);
   }
 
-  void phase_changed() { assignable_.notify_one(); }
+  void run_state_changed() override { assignable_.notify_one(); }
 
   void announce_resize(unsigned before) {
     if (threads() > before) announce(Kind::threads_added, 0, 0, threads() - before);
@@ -144,24 +138,34 @@ class ManagerPool : public detail::ResizingPool<ManagerPool> {
   // Without an observer, an event is this one branch: not even the clock is read.
   void announce(Kind kind, std::uint64_t task = 0, unsigned worker = 0, unsigned count = 0) {
     if (options_.observer) [[unlikely]] {
-      deliver({kind, Clock::now(), task, worker, count, snapshot(threads(), busy())});
+      deliver({kind, Clock::now(), task, worker, count, snapshot(threads())});
     }
   }
 
   void deliver(const ManagerEvent& event) noexcept {
-    const void* outer =
-        std::exchange(detail::this_thread_observing, static_cast<LockedPool*>(this));
+    const Crew* outer = std::exchange(role().observing, this);
     try {
       options_.observer(event);
     } catch (...) {
-      report(std::current_exception());
+      errors().report(std::current_exception());
     }
-    detail::this_thread_observing = outer;
+    role().observing = outer;
   }
 
   const ManagerOptions options_;
   std::condition_variable assignable_;  // The manager sleeps on this.
   std::uint64_t tasks_queued_ = 0;
+};
+
+}  // namespace detail
+
+class ManagerPool : public detail::PoolInterface<detail::ManagerCore> {
+ public:
+  ManagerPool() : ManagerPool(default_workers()) {}
+  explicit ManagerPool(unsigned workers)
+      : ManagerPool(
+            ManagerOptions{.min = detail::checked_size("workers", workers), .max = workers}) {}
+  explicit ManagerPool(const ManagerOptions& options) : PoolInterface(options) {}
 };
 
 }  // namespace poolbench

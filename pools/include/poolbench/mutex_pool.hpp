@@ -5,96 +5,96 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstddef>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include <poolbench/default_workers.hpp>
-#include <poolbench/detail/locked_pool.hpp>
+#include <poolbench/detail/locked_core.hpp>
+#include <poolbench/detail/option_checks.hpp>
+#include <poolbench/detail/pool_interface.hpp>
 #include <poolbench/detail/task_queue.hpp>
+#include <poolbench/thread_options.hpp>
 
 namespace poolbench {
 
 struct MutexOptions {
+  static constexpr std::size_t kUnbounded = detail::kUnbounded;
+
   unsigned workers = default_workers();
-  std::string name = "mutex";  ///< Threads are called name-0, name-1, ...
+  std::string name = "mutex";      ///< Threads are called name-0, name-1, ...
+  std::size_t queue = kUnbounded;  ///< With 0, a task needs a free worker to be accepted.
+  RejectionPolicy policy = RejectionPolicy::abort;
+  RejectionHandler on_rejected{};
+  ThreadOptions thread{};
 
   /// Throws std::invalid_argument if no pool can be made of these options.
-  void validate() const { detail::checked_size("workers", workers); }
+  void validate() const {
+    detail::checked_size("workers", workers);
+    detail::check_policy(policy, on_rejected);
+    thread.validate();
+  }
 };
 
-class MutexPool : public detail::LockedPool<MutexPool, detail::PriorityTaskQueue> {
+namespace detail {
+
+class MutexCore final : public LockedCore<PriorityTaskQueue> {
  public:
-  MutexPool() : MutexPool(MutexOptions{}) {}
-  explicit MutexPool(unsigned workers) : MutexPool(MutexOptions{.workers = workers}) {}
+  explicit MutexCore(const MutexOptions& options)
+      : LockedCore(options.name, options.thread,
+                   {options.queue, options.policy, options.on_rejected}),
+        capacity_(backpressure().capacity(options.workers)),
+        seats_(options.workers) {}
 
-  explicit MutexPool(const MutexOptions& options) {
-    options.validate();
-    launch([&] {
-      for (unsigned number = 0; number < options.workers; ++number) {
-        threads_.emplace_back([this, name = options.name, number] {
-          enter_worker(name, number);
-          work();
-        });
-        ++alive_;
-      }
-    });
+  Admission admit(Task& task, WhenFull when_full, int priority = 0) {
+    Lock lock = acquire();
+    if (unfinished() >= open_capacity_) [[unlikely]] {
+      return admit_with_care(task, when_full, priority, std::move(lock));
+    }
+    enqueue(task, priority, lock);
+    return Admission::accepted;
   }
 
-  ~MutexPool() { shutdown_for_good(); }
-
-  /// Like `post`, whose priority is 0. Higher priorities start first, and equal ones in order.
-  template <detail::Postable F>
-  void post_with_priority(int priority, F&& f) {
-    detail::Task task(std::forward<F>(f));
-    settle(enqueue(task, priority), task);
-  }
-
-  /// Like `submit`, with a priority.
-  template <class F, class... Args>
-  [[nodiscard]] std::future<detail::SubmitResult<F, Args...>> submit_with_priority(int priority,
-                                                                                   F&& f,
-                                                                                   Args&&... args) {
-    auto [task, future] = detail::package(std::forward<F>(f), std::forward<Args>(args)...);
-    settle(enqueue(task, priority), task);
-    return std::move(future);
-  }
-
-  [[nodiscard]] PoolStats stats() const {
+  [[nodiscard]] PoolStats stats() const override {
     const Lock lock = acquire();
-    return snapshot(alive_, busy_);
+    PoolStats stats = snapshot(alive_);
+    stats.queued = backpressure().waiting(stats.queued, unfinished(), alive_);
+    return stats;
   }
 
  private:
-  friend PoolInterface;
-  friend LockedPool;
-
-  detail::Admission admit(detail::Task& task, detail::WhenFull) { return enqueue(task, 0); }
-
-  detail::Admission enqueue(detail::Task& task, int priority) {
-    Lock lock = acquire();
-    if (!accepting()) return detail::Admission::stopped;
+  [[gnu::always_inline]] void enqueue(Task& task, int priority, Lock& lock) {
     queue().push(task, priority);
     count_accepted();
     if (sleepers_ > signals_) {
       ++signals_;
       unlock_and_notify(lock, wake_);
     }
-    return detail::Admission::accepted;
   }
 
-  void work() {
-    detail::Task task;
+  // The pool is full, or is shutting down.
+  [[gnu::noinline]] Admission admit_with_care(Task& task, WhenFull when_full, int priority,
+                                              Lock lock) {
+    if (!accepting()) return Admission::stopped;
+    const auto place = [&](Lock& held) {
+      if (unfinished() >= capacity_ && !exceeds(when_full)) return false;
+      enqueue(task, priority, held);
+      return true;
+    };
+    return place(lock) ? Admission::accepted : overflow(task, when_full, lock, place);
+  }
+
+  void work(Seat& /*seat*/, bool resumed) override {
+    Task task;
     Lock lock = acquire();
+    if (resumed) count_completed();
     while (!stopped()) {
       if (queue().empty()) {
         sleep(lock);
         continue;
       }
       queue().pop(task);
-      ++busy_;
-      run_unlocked(task, lock);
-      --busy_;
+      if (!run_unlocked(task, lock)) return;
     }
     --alive_;
   }
@@ -106,23 +106,63 @@ class MutexPool : public detail::LockedPool<MutexPool, detail::PriorityTaskQueue
     if (signals_ > 0) --signals_;
   }
 
-  void phase_changed() {
+  void start_threads() override {
+    const Lock lock = acquire();
+    for (Seat& seat : seats_) {
+      seat.number = alive_;
+      start_worker(seat);
+      ++alive_;
+    }
+  }
+
+  void run_state_changed() override {
+    open_capacity_ = 0;
     if (stopped()) wake_.notify_all();
   }
 
-  void join_threads() {
+  void join_threads() override {
     Lock lock = acquire();
+    const unsigned started = alive_;
     stop_when_idle(lock);
     lock.unlock();
-    for (std::thread& thread : threads_) thread.join();
+    for (unsigned number = 0; number < started; ++number) {
+      pthread_join(seats_[number].thread, nullptr);
+    }
   }
 
+  const std::size_t capacity_;
+  std::size_t open_capacity_ = capacity_;  // 0 once closed, so that a post makes one test for both.
   unsigned alive_ = 0;
-  unsigned busy_ = 0;
   unsigned sleepers_ = 0;
   unsigned signals_ = 0;  // Sent to sleepers that have not woken yet; at most `sleepers_`.
   std::condition_variable wake_;
-  std::vector<std::thread> threads_;
+  std::vector<Seat> seats_;
+};
+
+}  // namespace detail
+
+class MutexPool : public detail::PoolInterface<detail::MutexCore> {
+ public:
+  MutexPool() : MutexPool(MutexOptions{}) {}
+  explicit MutexPool(unsigned workers) : MutexPool(MutexOptions{.workers = workers}) {}
+  explicit MutexPool(const MutexOptions& options) : PoolInterface(options) {}
+
+  /// Like `post`, whose priority is 0. Higher priorities start first, and equal ones in order.
+  template <detail::Postable F>
+  void post_with_priority(int priority, F&& f) {
+    detail::Task task(std::forward<F>(f));
+    post_task(task, detail::WhenFull::apply_policy, priority);
+  }
+
+  /// Like `submit`, with a priority.
+  template <class F, class... Args>
+  [[nodiscard]] std::future<detail::SubmitResult<F, Args...>> submit_with_priority(int priority,
+                                                                                   F&& f,
+                                                                                   Args&&... args) {
+    return post_packaged(detail::package(detail::PlainPromise<detail::SubmitResult<F, Args...>>(),
+                                         std::forward<F>(f), std::forward<Args>(args)...),
+                         detail::WhenFull::apply_policy, priority);
+  }
 };
 
 }  // namespace poolbench

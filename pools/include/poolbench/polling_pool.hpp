@@ -11,7 +11,10 @@
 #include <vector>
 
 #include <poolbench/default_workers.hpp>
-#include <poolbench/detail/resizing_pool.hpp>
+#include <poolbench/detail/option_checks.hpp>
+#include <poolbench/detail/pool_interface.hpp>
+#include <poolbench/detail/resizing_core.hpp>
+#include <poolbench/thread_options.hpp>
 
 namespace poolbench {
 
@@ -21,6 +24,7 @@ struct PollingOptions {
   std::chrono::nanoseconds tick = std::chrono::milliseconds(1);
   unsigned batch = kMaxWorkers;  ///< The most tasks handed out in one tick.
   std::string name = "polling";
+  ThreadOptions thread{};
 
   /// Throws std::invalid_argument if no pool can be made of these options.
   void validate() const {
@@ -28,41 +32,32 @@ struct PollingOptions {
     detail::check_order("min", min, "max", max);
     detail::check_duration("tick", tick);
     detail::checked_size("batch", batch);
+    thread.validate();
   }
 };
 
-class PollingPool : public detail::ResizingPool<PollingPool> {
- public:
-  PollingPool() : PollingPool(default_workers()) {}
-  explicit PollingPool(unsigned workers)
-      : PollingPool(
-            PollingOptions{.min = detail::checked_size("workers", workers), .max = workers}) {}
+namespace detail {
 
-  explicit PollingPool(PollingOptions options)
-      : ResizingPool(options.name), options_(std::move(options)) {
-    options_.validate();
+class PollingCore final : public ResizingCore {
+ public:
+  explicit PollingCore(const PollingOptions& options) : ResizingCore(options), options_(options) {
     served_.reserve(options_.max);
-    launch([this] {
-      while (threads() < options_.min) hire();
-      start_service("tick",
-                    [this](Lock& lock) { every(options_.tick, lock, [&] { tick(lock); }); });
-    });
   }
 
-  ~PollingPool() { shutdown_for_good(); }
-
- private:
-  friend PoolInterface;
-  friend LockedPool;
-  friend ResizingPool;
-
-  detail::Admission admit(detail::Task& task, detail::WhenFull when_full) {
+  Admission admit(Task& task, WhenFull when_full) {
     const Lock lock = acquire();
-    if (!accepting()) return detail::Admission::stopped;
-    if (threads() == 0 && !hire_first(when_full)) return detail::Admission::full;
+    if (!accepting()) return Admission::stopped;
+    if (threads() == 0 && !hire_first(when_full)) return Admission::full;
     queue().push(task);
     count_accepted();
-    return detail::Admission::accepted;
+    return Admission::accepted;
+  }
+
+ private:
+  void start_threads() override {
+    const Lock lock = acquire();
+    while (threads() < options_.min) hire();
+    start_service("tick", [this](Lock& held) { every(options_.tick, held, [&] { tick(held); }); });
   }
 
   // Every task is handed out before any worker is signalled, or a quick one would be served twice.
@@ -81,12 +76,9 @@ class PollingPool : public detail::ResizingPool<PollingPool> {
 
   bool find_idle_worker() { return idle() > 0 || (threads() < options_.max && try_hire()); }
 
-  void work(Worker& self, Lock& lock) {
-    while (await_task(self, lock)) {
-      run_unlocked(self.task, lock);
-      make_idle(self);
-      if (overstaffed()) dismiss(self);
-    }
+  void task_finished(Worker& self) override {
+    make_idle(self);
+    if (overstaffed()) dismiss(self);
   }
 
   // Work cannot fall below a minimum of 0, so such a pool shrinks when it has no work at all.
@@ -94,10 +86,19 @@ class PollingPool : public detail::ResizingPool<PollingPool> {
     return threads() > options_.min && queue().size() + busy() < std::max(options_.min, 1U);
   }
 
-  void phase_changed() {}
-
   const PollingOptions options_;
   std::vector<Worker*> served_;  // The dispatcher's alone.
+};
+
+}  // namespace detail
+
+class PollingPool : public detail::PoolInterface<detail::PollingCore> {
+ public:
+  PollingPool() : PollingPool(default_workers()) {}
+  explicit PollingPool(unsigned workers)
+      : PollingPool(
+            PollingOptions{.min = detail::checked_size("workers", workers), .max = workers}) {}
+  explicit PollingPool(const PollingOptions& options) : PoolInterface(options) {}
 };
 
 }  // namespace poolbench

@@ -25,16 +25,35 @@ struct PoolStats {
 /// Receives what a posted task threw, on the thread that ran the task.
 using ExceptionHandler = std::function<void(std::exception_ptr)>;
 
-/// Thrown by `post` and `submit` once the pool has been shut down.
+/// What `post` and `submit` do when a bounded pool has no room.
+enum class RejectionPolicy {
+  abort,        ///< Throw TaskRejected.
+  discard,      ///< Drop the task.
+  block,        ///< Wait for room. The pool's own workers never do.
+  caller_runs,  ///< Run the task on the posting thread.
+  handler,      ///< Pass the task to the option `on_rejected`.
+};
+
+/// Called on the posting thread. It may run the task once, keep it for later, or drop it.
+using RejectionHandler = std::function<void(std::function<void()> task)>;
+
+/// Thrown by `post` and `submit` once the pool has been shut down, and in a forked child.
 class PoolStopped : public std::runtime_error {
  public:
   PoolStopped() : std::runtime_error("the pool has been shut down") {}
+  explicit PoolStopped(const char* reason) : std::runtime_error(reason) {}
 };
 
 /// Thrown by `post` and `submit` when a bounded pool has no room.
 class TaskRejected : public std::runtime_error {
  public:
   TaskRejected() : std::runtime_error("the pool is full") {}
+};
+
+/// Thrown by the future of a task whose stop token was stopped before it started.
+class TaskCancelled : public std::runtime_error {
+ public:
+  TaskCancelled() : std::runtime_error("the task was cancelled before it started") {}
 };
 
 /// Thrown when a task makes a call that would wait for that same task.

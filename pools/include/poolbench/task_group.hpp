@@ -23,7 +23,7 @@ class TaskGroup {
     requires std::invocable<std::decay_t<F>&>
   void run(F&& f) {
     using Job = GroupFork<std::decay_t<F>>;
-    detail::stealing::Worker* worker = scheduler_.caller();
+    Worker* worker = scheduler_.knows_caller() ? &Scheduler::known_caller() : scheduler_.caller();
     if (worker == nullptr) throw std::logic_error("TaskGroup::run was called outside its pool");
     void* place = worker == &owner_ ? reserve(sizeof(Job), alignof(Job)) : nullptr;
     Job* job = place != nullptr ? ::new (place) Job(*this, false, std::forward<F>(f))
@@ -32,12 +32,15 @@ class TaskGroup {
     if (worker->forks.has_room()) {
       scheduler_.put_fork(*worker, *job);
     } else {
-      Job::run_and_destroy(*job);
+      Job::run_and_destroy(*job, ForkAction::run);
     }
   }
 
  private:
   friend class StealingPool;
+  using Scheduler = detail::stealing::Scheduler<>;
+  using Worker = Scheduler::Worker;
+  using ForkAction = detail::stealing::ForkAction;
 
   template <class Function>
   struct GroupFork : detail::stealing::Fork {
@@ -45,16 +48,18 @@ class TaskGroup {
     GroupFork(TaskGroup& parent, bool allocated, F&& f)
         : Fork{run_and_destroy}, group(parent), on_heap(allocated), function(std::forward<F>(f)) {}
 
-    static void run_and_destroy(Fork& fork) noexcept {
+    static void run_and_destroy(Fork& fork, ForkAction action) {
       auto* self = static_cast<GroupFork*>(&fork);
-      TaskGroup& parent = self->group;
-      parent.attempt(self->function);
-      if (self->on_heap) {
-        delete self;
-      } else {
-        std::destroy_at(self);
-      }
-      parent.unfinished_.count_down();
+      detail::stealing::attempt(self->function, action, [self](std::exception_ptr error) {
+        TaskGroup& parent = self->group;
+        parent.record(std::move(error));
+        if (self->on_heap) {
+          delete self;
+        } else {
+          std::destroy_at(self);
+        }
+        parent.unfinished_.count_down();
+      });
     }
 
     TaskGroup& group;
@@ -62,23 +67,24 @@ class TaskGroup {
     Function function;
   };
 
-  TaskGroup(detail::stealing::Scheduler& scheduler, detail::stealing::Worker& owner)
-      : scheduler_(scheduler), owner_(owner) {}
+  TaskGroup(Scheduler& scheduler, Worker& owner) : scheduler_(scheduler), owner_(owner) {}
 
   template <class Body>
   void run_scope(Body& body) {
-    attempt([&] { body(*this); });
+    const auto fill = [&] { body(*this); };
+    try {
+      detail::stealing::attempt(fill, ForkAction::run,
+                                [this](std::exception_ptr error) { record(std::move(error)); });
+    } catch (...) {  // The thread is ending, and the jobs are on its stack.
+      detail::stealing::cancel_until(owner_, unfinished_);
+      throw;
+    }
     detail::stealing::help_until(scheduler_, owner_, unfinished_);
     if (error_) std::rethrow_exception(error_);
   }
 
-  template <class Function>
-  void attempt(Function&& function) noexcept {
-    try {
-      function();
-    } catch (...) {
-      if (!failed_.exchange(true, std::memory_order_relaxed)) error_ = std::current_exception();
-    }
+  void record(std::exception_ptr error) noexcept {
+    if (error && !failed_.exchange(true, std::memory_order_relaxed)) error_ = std::move(error);
   }
 
   void* reserve(std::size_t size, std::size_t alignment) noexcept {
@@ -88,9 +94,9 @@ class TaskGroup {
     return place;
   }
 
-  detail::stealing::Scheduler& scheduler_;
-  detail::stealing::Worker& owner_;
-  detail::stealing::Latch unfinished_{0};
+  Scheduler& scheduler_;
+  Worker& owner_;
+  detail::stealing::Latch<> unfinished_{0};
   std::atomic<bool> failed_{false};
   std::exception_ptr error_;
   std::array<std::byte, 1024> arena_;  // Jobs that do not fit here go to the heap.

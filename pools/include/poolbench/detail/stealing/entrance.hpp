@@ -55,21 +55,39 @@ class Entrance {
     return 0;
   }
 
-  template <class Predicate>
-  [[nodiscard]] bool any_lane(Predicate predicate) const {
+  [[nodiscard]] bool active() const noexcept {
     for (Node* lane = first(); lane != nullptr; lane = lane->next) {
-      if (predicate(*lane)) return true;
+      if (lane->active()) return true;
     }
     return false;
   }
 
-  [[nodiscard]] bool active() const noexcept {
-    return any_lane([](const Node& lane) { return lane.active(); });
+  [[nodiscard]] std::size_t size() const noexcept {
+    std::size_t count = 0;
+    for (Node* lane = first(); lane != nullptr; lane = lane->next) count += lane->size();
+    return count;
   }
 
-  [[nodiscard]] Node* first() const noexcept { return first_.load(seq_cst); }
+  /// Waits for every post that had its lease before the call.
+  void await_leases() const noexcept {
+    for (Node* lane = first(); lane != nullptr; lane = lane->next) {
+      while (lane->leased()) Sync::yield();
+    }
+  }
+
+  /// Gives back the memory of a burst. What is kept lets a steady load run without allocating.
+  void trim(std::size_t kept_blocks) noexcept {
+    for (Node* lane = first(); lane != nullptr; lane = lane->next) {
+      if (lane->blocks() > kept_blocks && !lane->active() && lane->try_lease()) {
+        lane->trim(kept_blocks);
+        lane->release_unused();
+      }
+    }
+  }
 
  private:
+  [[nodiscard]] Node* first() const noexcept { return first_.load(seq_cst); }
+
   typename Sync::template Atomic<Node*> first_{nullptr};
 };
 

@@ -73,7 +73,7 @@ class Lane {
       const std::uint64_t tail = tail_.load(acquire) / 2;  // Partner: publish_and_release.
       if (head >= tail) return 0;
       count = std::min({most, tail - head, kBlockItems - head % kBlockItems});
-    } while (!head_.compare_exchange_strong(head, head + count, relaxed));
+    } while (!head_.compare_exchange_strong(head, head + count, release, relaxed));  // For `size`.
 
     Block& block = *directory_.load(acquire)->at(head / kBlockItems);  // Partner: grow_directory.
     Slot* const claimed = &block.slots[head % kBlockItems];
@@ -89,9 +89,10 @@ class Lane {
   }
   [[nodiscard]] bool leased() const noexcept { return (tail_.load(seq_cst) & 1) != 0; }
 
+  /// Whoever sees a claim here also sees that its worker was woken: see README.md, "Idle".
   [[nodiscard]] std::uint64_t size() const noexcept {
-    const std::uint64_t tail = tail_.load(acquire) / 2;
-    return tail - std::min(tail, head_.load(relaxed));
+    const std::uint64_t tail = tail_.load(relaxed) / 2;
+    return tail - std::min(tail, head_.load(acquire));  // Partner: claim.
   }
 
   [[nodiscard]] std::size_t blocks() const noexcept { return blocks_.load(relaxed); }

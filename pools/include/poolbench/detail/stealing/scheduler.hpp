@@ -1,10 +1,10 @@
 // Where work is put, and how a worker finds it. It runs nothing itself.
 #pragma once
 
-#include <condition_variable>
+#include <algorithm>
 #include <memory>
 #include <mutex>
-#include <thread>
+#include <type_traits>
 #include <vector>
 
 #include <poolbench/detail/stealing/sleep.hpp>
@@ -12,46 +12,68 @@
 
 namespace poolbench::detail::stealing {
 
-/// Something to run: a fork if there is one, and otherwise a task.
-struct Work {
-  TaskSlot task;
-  Fork* fork = nullptr;
-};
+/// Every post and every task tests for `plain`, and the rest costs only those who use it.
+enum class Mode : std::uint8_t { plain, bounded, refusing };
 
+template <class Sync = RealSync>
 class Scheduler {
  public:
-  Scheduler(unsigned workers, std::chrono::nanoseconds longest_spin) : sleep_(workers) {
+  using Worker = stealing::Worker<Sync>;
+  using TaskSlot = typename Worker::TaskSlot;
+
+  Scheduler(unsigned workers, std::chrono::nanoseconds longest_spin, Mode mode)
+      : sleep_(workers), mode_(mode) {
     workers_.reserve(workers);
     for (unsigned number = 0; number < workers; ++number) {
-      workers_.push_back(std::make_unique<Worker>(this, number, longest_spin));
+      workers_.push_back(std::make_unique<Worker>(number, longest_spin));
     }
-  }
-
-  ~Scheduler() {
-    while (waking_.load(acquire) != 0) std::this_thread::yield();
   }
 
   [[nodiscard]] const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
-  [[nodiscard]] Sleep<>& sleep() { return sleep_; }
+  [[nodiscard]] Sleep<Sync>& sleep() { return sleep_; }
+
+  /// For a poster, which finds out for sure in `put`.
+  [[nodiscard]] Mode likely_mode() const noexcept { return mode_.load(relaxed); }
+  /// For a worker that is about to start a task. Partner: abandon.
+  [[nodiscard]] Mode mode() const noexcept { return mode_.load(seq_cst); }
+  [[nodiscard]] bool ended() const noexcept { return ended_.load(relaxed); }
+
+  // Who is calling.
+
+  /// Makes the calling thread that worker, or with null an outsider again.
+  void seat_caller(Worker* worker) noexcept {
+    home_().scheduler = worker != nullptr ? this : nullptr;
+    home_().worker = worker;
+  }
 
   /// The calling thread, if it is one of these workers.
   [[nodiscard]] Worker* caller() const noexcept {
-    Worker* worker = this_worker;
-    return worker != nullptr && worker->pool == this ? worker : nullptr;
+    const Local& home = home_();
+    return home.scheduler == this ? home.worker : nullptr;
   }
 
-  /// Makes a Task of `source`, which must not throw or run the user's code. Returns false, and
-  /// leaves `source` alone, for an outside post after close().
+  /// Quicker than `caller`, but may say no in a binary other than the one that made the pool.
+  [[nodiscard]] bool knows_caller() const noexcept { return local().scheduler == this; }
+  [[nodiscard]] static Worker& known_caller() noexcept { return *local().worker; }
+
+  // Adding work.
+
+  /// Moves from `source`, a Task or a callable that is only bytes. Returns false, and leaves it as
+  /// it was, for an outside post after close() and for any post after abandon().
   template <class Source>
-  [[gnu::always_inline]] bool put(Source&& source) {
-    Worker* worker = caller();
-    if (worker != nullptr && worker->tasks.has_room()) {
-      worker->tasks.free_slot().put(std::forward<Source>(source));
-      worker->tasks.publish();
-      sleep_.notify();
-      return true;
+  [[gnu::always_inline]] bool put(Source& source) {
+    if (knows_caller() && known_caller().tasks.has_room()) {
+      return put_in_deque(known_caller(), source);
     }
-    return put_in_lane(std::forward<Source>(source), worker != nullptr);
+    if (local().lane_owner == id_ && local().lane->try_lease()) [[likely]] {
+      return put_in_lane(*local().lane, source);
+    }
+    if constexpr (std::is_same_v<Source, Task>) {
+      return find_queue_and_put(source);
+    } else {
+      Task task(std::move(source));
+      return find_queue_and_put(task);
+    }
   }
 
   /// The worker's fork deque must have room.
@@ -66,6 +88,8 @@ class Scheduler {
     }
     sleep_.notify();
   }
+
+  // Finding work.
 
   /// Claims up to `most` outside tasks. The oldest goes to `first`, and the others onto the
   /// worker's deque, where they come up in order and can be stolen.
@@ -84,25 +108,17 @@ class Scheduler {
   }
 
   /// Tries each other worker once, starting with the last that had something.
-  bool steal(Worker& thief, Work& work, bool forks_only = false) noexcept {
+  bool steal(Worker& thief, Work<Sync>& work, bool forks_only = false) noexcept {
     for (std::size_t tried = 0; tried < workers_.size(); ++tried) {
       Worker& victim = *workers_[thief.victim];
-      if (ForkSlot fork; victim.forks.steal(fork)) {
-        work.fork = fork.item;
+      if (typename Worker::ForkSlot fork; victim.forks.steal(fork)) {
+        work.fork = fork.get();
         return true;
       }
       if (!forks_only && victim.tasks.steal(work.task)) return true;
       if (++thief.victim == workers_.size()) thief.victim = 0;
     }
     return false;
-  }
-
-  /// Takes any queued task, from any thread.
-  bool take_any_task(TaskSlot& task) noexcept {
-    TaskEntrance::Node* cursor = nullptr;
-    return entrance_.claim(cursor, 1, [&](auto, auto) -> TaskSlot& { return task; }) > 0 ||
-           std::any_of(workers_.begin(), workers_.end(),
-                       [&](const auto& worker) { return worker->tasks.steal(task); });
   }
 
   /// Whether anything is queued, or being posted.
@@ -113,34 +129,18 @@ class Scheduler {
            });
   }
 
+  /// An estimate, for statistics.
   [[nodiscard]] std::size_t queued() const noexcept {
-    std::size_t count = 0;
-    for (const auto* lane = entrance_.first(); lane != nullptr; lane = lane->next)
-      count += lane->size();
+    std::size_t count = entrance_.size();
     for (const auto& worker : workers_) count += worker->tasks.size();
     return count;
   }
 
-  /// Refuses outside posts, and waits for those that got in before.
-  void close() noexcept {
-    sleep_.close();
-    for (const auto* lane = entrance_.first(); lane != nullptr; lane = lane->next) {
-      while (lane->leased()) std::this_thread::yield();
-    }
-  }
-
-  void await_idle() {
-    std::unique_lock lock(idle_mutex_);
-    idle_waiters_.fetch_add(1, seq_cst);
-    became_idle_.wait(lock, [this] { return sleep_.idle([this] { return queued() > 0; }); });
-    idle_waiters_.fetch_sub(1, relaxed);
-  }
-
-  [[nodiscard]] bool idle_awaited() const noexcept { return idle_waiters_.load(seq_cst) > 0; }
+  // Resting.
 
   /// From searching to parked, and back once woken.
   void park(const Worker& worker) {
-    trim_lanes();
+    entrance_.trim(Sync::kKeptBlocks);
     sleep_.park(worker.number, [this] { return has_work(); });
     if (idle_awaited() && sleep_.all_parked(sleep_.read())) {
       const std::lock_guard lock(idle_mutex_);
@@ -149,23 +149,93 @@ class Scheduler {
     sleep_.wait(worker.number);
   }
 
+  /// A parked worker's deques are empty, so only the lanes need a look.
+  void await_idle() {
+    std::unique_lock lock(idle_mutex_);
+    idle_waiters_.fetch_add(1, seq_cst);
+    while (!sleep_.idle([this] { return entrance_.size() > 0; })) became_idle_.wait(lock);
+    idle_waiters_.fetch_sub(1, relaxed);
+  }
+
+  [[nodiscard]] bool idle_awaited() const noexcept { return idle_waiters_.load(seq_cst) > 0; }
+
+  // Shutting down.
+
+  /// Refuses outside posts, and waits for those that got in before.
+  void close() noexcept {
+    sleep_.close();
+    entrance_.await_leases();
+  }
+
+  /// Refuses all posts, and passes queued tasks to `drop`. Workers drop tasks too, but all of them
+  /// may be waiting for the future of a queued one.
+  template <class Drop>
+  void abandon(Drop drop) {
+    mode_.store(Mode::refusing, seq_cst);
+    sleep_.close();
+    sleep_.abandon();
+    entrance_.await_leases();
+    for (TaskSlot task; take_any_task(task);) drop(task.get());
+  }
+
+  /// Makes every worker's loop return. The pool must be closed and idle, or in a forked child.
+  void end() noexcept {
+    mode_.store(Mode::refusing, relaxed);
+    ended_.store(true, relaxed);  // Published by the signals.
+    sleep_.wake_all();
+  }
+
+  /// Waits for posts that are still waking a worker, although their tasks have run.
+  void await_posters() const noexcept {
+    while (waking_.load(acquire) != 0) Sync::yield();  // Partner: publish_and_wake.
+  }
+
  private:
-  // A pool is known by a number and not by its address, which a later pool may get.
-  struct LastLane {
-    std::uint64_t pool;
-    TaskEntrance::Node* lane;
+  using Lane = typename Worker::TaskEntrance::Node;
+  template <class Value>
+  using Atomic = typename Sync::template Atomic<Value>;
+
+  struct Local {
+    const Scheduler* scheduler;  // The one that this thread works for.
+    Worker* worker;
+    std::uint64_t lane_owner;  // A number and not an address, which a later pool may get.
+    Lane* lane;                // The one that this thread posted to last.
   };
 
+  static Local& local() noexcept { return Sync::template local<Local>(); }
+
   template <class Source>
-  [[gnu::always_inline]] bool put_in_lane(Source&& source, bool from_worker) {
-    TaskEntrance::Node& lane = lease_lane();
-    const SleepState state = sleep_.read();
-    if (state.closed() && !from_worker) [[unlikely]] {
-      lane.release_unused();
+  [[gnu::always_inline]] bool put_in_deque(Worker& worker, Source& source) noexcept {
+    worker.tasks.free_slot().put(std::move(source));
+    worker.tasks.publish();
+    if (sleep_.read().needs_wake_or_abandoned()) [[unlikely]] {
+      if constexpr (std::is_same_v<Source, Task>) return wake_or_take_back(worker, &source);
+      return wake_or_take_back(worker, nullptr);
+    }
+    return true;
+  }
+
+  // `abandon` may have looked at the deque just before the task was in it.
+  [[gnu::noinline]] bool wake_or_take_back(Worker& worker, Task* source) noexcept {
+    if (TaskSlot newest; sleep_.read().abandoned() && worker.tasks.pop(newest)) {
+      if (source != nullptr) *source = std::move(newest.get());
       return false;
     }
+    sleep_.wake_one();
+    return true;
+  }
+
+  template <class Source>
+  [[gnu::always_inline]] bool put_in_lane(Lane& lane, Source& source) {
+    const SleepState state = sleep_.read();
+    if (state.closed()) [[unlikely]] {
+      if (state.abandoned() || caller() == nullptr) {
+        lane.release_unused();
+        return false;
+      }
+    }
     try {
-      lane.free_slot().put(std::forward<Source>(source));
+      lane.free_slot().put(std::move(source));
     } catch (...) {
       lane.release_unused();
       throw;
@@ -178,45 +248,49 @@ class Scheduler {
     return true;
   }
 
-  TaskEntrance::Node& lease_lane() {
-    if (last_lane_.pool != id_ || !last_lane_.lane->try_lease()) [[unlikely]] {
-      last_lane_ = {id_, &entrance_.lease_any()};
+  [[gnu::noinline]] bool find_queue_and_put(Task& task) {
+    Worker* const worker = caller();
+    if (worker != nullptr && worker->tasks.has_room()) return put_in_deque(*worker, task);
+    Lane& lane = entrance_.lease_any();
+    // A worker that this binary does not know must keep coming here, to reach its deque.
+    if (worker == nullptr || knows_caller()) {
+      local().lane_owner = id_;
+      local().lane = &lane;
     }
-    return *last_lane_.lane;
+    return put_in_lane(lane, task);
   }
 
   // Once published, the task may finish and lead another thread to destroy the pool.
-  [[gnu::noinline]] void publish_and_wake(TaskEntrance::Node& lane) noexcept {
+  [[gnu::noinline]] void publish_and_wake(Lane& lane) noexcept {
     waking_.fetch_add(1, relaxed);
     lane.publish_and_release();
     sleep_.wake_one();
     waking_.fetch_sub(1, release);
   }
 
-  // Gives back the memory of a burst. What is kept lets a steady load run without allocating.
-  void trim_lanes() noexcept {
-    constexpr std::size_t kKeptBlocks = 512;
-    for (auto* lane = entrance_.first(); lane != nullptr; lane = lane->next) {
-      if (lane->blocks() > kKeptBlocks && !lane->active() && lane->try_lease()) {
-        lane->trim(kKeptBlocks);
-        lane->release_unused();
-      }
-    }
+  bool take_any_task(TaskSlot& task) noexcept {
+    Lane* cursor = nullptr;
+    return entrance_.claim(cursor, 1, [&](auto, auto) -> TaskSlot& { return task; }) > 0 ||
+           std::any_of(workers_.begin(), workers_.end(),
+                       [&](const auto& worker) { return worker->tasks.steal(task); });
   }
 
-  static inline constinit thread_local LastLane last_lane_{0, nullptr};
   static inline std::atomic<std::uint64_t> last_id_{0};
 
   // Each shared library may have its own counter, so the counter's address is part of the number.
   const std::uint64_t id_ = (reinterpret_cast<std::uintptr_t>(&last_id_) << 20) + ++last_id_;
+  Local& (*const home_)() noexcept = local;  // That of the binary that made the pool.
   std::vector<std::unique_ptr<Worker>> workers_;
-  TaskEntrance entrance_;
-  std::atomic<unsigned> idle_waiters_{0};
-  Sleep<> sleep_;
+  typename Worker::TaskEntrance entrance_;
+  Atomic<unsigned> idle_waiters_{0};
+  Sleep<Sync> sleep_;
 
-  alignas(kApart) std::atomic<unsigned> waking_{0};
-  std::mutex idle_mutex_;
-  std::condition_variable became_idle_;
+  alignas(kApart) Atomic<unsigned> waking_{0};
+  typename Sync::Mutex idle_mutex_;
+  typename Sync::Condition became_idle_;
+
+  alignas(kApart) Atomic<Mode> mode_;
+  Atomic<bool> ended_{false};
 };
 
 }  // namespace poolbench::detail::stealing

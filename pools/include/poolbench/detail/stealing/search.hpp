@@ -1,15 +1,20 @@
 // A worker's policy: where it looks for work, and what it does while there is none.
 #pragma once
 
-#include <thread>
+#include <algorithm>
+#include <chrono>
+#include <utility>
 
 #include <poolbench/detail/stealing/scheduler.hpp>
 
 namespace poolbench::detail::stealing {
 
+template <class Sync>
 class Search {
  public:
-  Search(Scheduler& scheduler, Worker& worker, unsigned largest_batch, unsigned cpus)
+  using TaskSlot = typename Worker<Sync>::TaskSlot;
+
+  Search(Scheduler<Sync>& scheduler, Worker<Sync>& worker, unsigned largest_batch, unsigned cpus)
       : scheduler_(scheduler),
         me_(worker),
         largest_batch_(largest_batch),
@@ -17,13 +22,13 @@ class Search {
         most_spinners_(cpus == 1 ? 0 : std::max(2U, cpus / 2)) {}
 
   /// For a busy worker whose own deque is empty. If it finds nothing, the worker is now searching.
-  bool next(Work& work) {
-    if (ForkSlot fork; !me_.forks.surely_empty() && me_.forks.pop(fork)) {
-      work.fork = fork.item;
+  bool next(Work<Sync>& work) {
+    if (typename Worker<Sync>::ForkSlot fork; !me_.forks.surely_empty() && me_.forks.pop(fork)) {
+      work.fork = fork.get();
       return true;
     }
     const bool caught_up = std::exchange(caught_up_, false);
-    idle_since_ = PaceClock::now();
+    idle_since_ = Sync::now();
     me_.batch.finished(idle_since_, largest_batch_);
     if (!caught_up && look(work, idle_since_)) return true;
 
@@ -33,12 +38,12 @@ class Search {
     had_first_turn_ = may_spin_;
     // Every look takes the lane's cache line from its producer, so let a batch build up first.
     constexpr std::chrono::microseconds kBuildUp(4);
-    while (caught_up && may_spin_ && PaceClock::now() < idle_since_ + kBuildUp) relax();
+    while (caught_up && may_spin_ && Sync::now() < idle_since_ + kBuildUp) Sync::relax();
     return false;
   }
 
   /// For a searching worker. If it finds something the worker is busy; if not, it should park.
-  bool persist(Work& work) {
+  bool persist(Work<Sync>& work) {
     if (!spin(work) && !(stand_by() && spin(work))) {
       may_spin_ = most_spinners_ > 0;
       return false;
@@ -59,7 +64,7 @@ class Search {
  private:
   static constexpr std::uint64_t kWatchEvery = 8 * kOverdueEvery;
 
-  bool look(Work& work, PaceClock::time_point now) {
+  bool look(Work<Sync>& work, PaceClock::time_point now) {
     if (const std::uint64_t count = scheduler_.claim(me_, me_.batch.wish(), work.task)) {
       caught_up_ = count > 1 && count < me_.batch.wish() && me_.lane->size() < count;
       me_.batch.claimed(count, now);
@@ -69,21 +74,21 @@ class Search {
     return scheduler_.steal(me_, work);
   }
 
-  bool spin(Work& work) {
+  bool spin(Work<Sync>& work) {
     // The thread that would post may be waiting for this CPU.
     constexpr std::chrono::microseconds kYieldEvery(20);
-    PaceClock::time_point now = PaceClock::now();
+    PaceClock::time_point now = Sync::now();
     const auto give_up = may_spin_ ? now + me_.spin.budget() : now;
-    for (auto yield_at = now + kYieldEvery; !look(work, now); now = PaceClock::now()) {
+    for (auto yield_at = now + kYieldEvery; !look(work, now); now = Sync::now()) {
       if (now >= give_up || scheduler_.idle_awaited()) {
         // A producer that was preempted in mid-post would keep this worker from parking.
-        if (scheduler_.has_work()) std::this_thread::yield();
+        if (scheduler_.has_work()) Sync::yield();
         return false;
       }
-      relax();
+      Sync::relax();
       if (now < yield_at) continue;
-      std::this_thread::yield();
-      yield_at = PaceClock::now() + kYieldEvery;
+      Sync::yield();
+      yield_at = Sync::now() + kYieldEvery;
     }
     // A worker that left the spinning to another may have slept through many gaps.
     if (std::exchange(had_first_turn_, false)) me_.spin.waited(now - idle_since_);
@@ -94,13 +99,13 @@ class Search {
   // again and again, at the producer's expense. One worker naps as a searcher instead.
   bool stand_by() {
     constexpr std::chrono::microseconds kNap(200);
-    Sleep<>& sleep = scheduler_.sleep();
+    Sleep<Sync>& sleep = scheduler_.sleep();
     const auto dense = [&] {
-      return me_.stream.dense(sleep.read().turns(), PaceClock::now()) && !scheduler_.idle_awaited();
+      return me_.stream.dense(sleep.read().turns(), Sync::now()) && !scheduler_.idle_awaited();
     };
     if (!dense() || sleep.read().searchers() < 2 || !sleep.try_stand_by()) return false;
     do {
-      std::this_thread::sleep_for(kNap);
+      Sync::nap(kNap);
     } while (dense());
     sleep.end_standby();
     return true;
@@ -116,8 +121,8 @@ class Search {
     return taken;
   }
 
-  Scheduler& scheduler_;
-  Worker& me_;
+  Scheduler<Sync>& scheduler_;
+  Worker<Sync>& me_;
   unsigned largest_batch_;
   unsigned most_spinners_;
   bool may_spin_ = false;

@@ -16,23 +16,29 @@ class SleepState {
  public:
   static constexpr std::uint64_t kFieldMask = (1 << 13) - 1;
   static constexpr std::uint64_t kSearcher = 1 << 13;
-  static constexpr std::uint64_t kClosed = 1 << 26;
-  static constexpr std::uint64_t kStandby = 1 << 27;
+  static constexpr std::uint64_t kLive = 1 << 26;  ///< Cleared when the pool is abandoned.
+  static constexpr std::uint64_t kClosed = 1 << 27;
+  static constexpr std::uint64_t kStandby = 1 << 28;
   /// The rest counts how often a worker ran out of work, so a state never recurs across a park.
-  static constexpr std::uint64_t kTurn = 1 << 28;
+  static constexpr std::uint64_t kTurn = 1 << 29;
+  static constexpr unsigned kNobody = kFieldMask;
 
   explicit SleepState(std::uint64_t word) : bits(word) {}
 
-  /// The most recently parked worker plus one, or 0.
+  /// The most recently parked worker, or kNobody.
   [[nodiscard]] unsigned top() const { return bits & kFieldMask; }
   [[nodiscard]] unsigned searchers() const { return bits / kSearcher & kFieldMask; }
   [[nodiscard]] bool closed() const { return (bits & kClosed) != 0; }
+  [[nodiscard]] bool abandoned() const { return (bits & kLive) == 0; }
   [[nodiscard]] bool has_standby() const { return (bits & kStandby) != 0; }
   [[nodiscard]] std::uint64_t turns() const { return bits / kTurn; }
-  /// Whether new work would go unnoticed while a worker sleeps.
-  [[nodiscard]] bool needs_wake() const {
-    // top() != 0 && searchers() == 0, in one comparison: every post and fork asks.
-    return (bits & (kClosed - 1)) - 1 < kFieldMask;
+
+  // Every post and fork asks one of these, so the layout makes each a single comparison.
+
+  /// Whether new work would go unnoticed: somebody is parked, and nobody is searching.
+  [[nodiscard]] bool needs_wake() const { return (bits & (kLive - 1)) < kNobody; }
+  [[nodiscard]] bool needs_wake_or_abandoned() const {
+    return (bits & (kClosed - 1)) < kLive + kNobody;
   }
 
   std::uint64_t bits;
@@ -42,10 +48,10 @@ template <class Sync = RealSync>
 class Sleep {
  public:
   /// All workers start out parked, and call `wait` first.
-  explicit Sleep(unsigned workers) : beds_(workers), state_(workers) {
+  explicit Sleep(unsigned workers) : spots_(workers), state_(SleepState::kLive + workers - 1) {
     for (unsigned worker = 0; worker < workers; ++worker) {
-      beds_[worker].below.store(worker, relaxed);
-      beds_[worker].depth.store(worker + 1, relaxed);
+      spots_[worker].below.store(worker == 0 ? SleepState::kNobody : worker - 1, relaxed);
+      spots_[worker].depth.store(worker + 1, relaxed);
     }
   }
 
@@ -61,10 +67,10 @@ class Sleep {
   /// Wakes the most recently parked worker, unless another is searching.
   [[gnu::noinline]] void wake_one() noexcept {
     for (SleepState state = read(); state.needs_wake();) {
-      Bed& bed = beds_[state.top() - 1];
+      ParkingSpot& spot = spots_[state.top()];
       const std::uint64_t woken =
-          state.bits - state.top() + bed.below.load(relaxed) + SleepState::kSearcher;
-      if (state_.compare_exchange_strong(state.bits, woken, seq_cst)) return signal(bed);
+          state.bits - state.top() + spot.below.load(relaxed) + SleepState::kSearcher;
+      if (state_.compare_exchange_strong(state.bits, woken, seq_cst)) return signal(spot);
     }
   }
 
@@ -85,21 +91,20 @@ class Sleep {
   /// in the usual way, most likely the caller.
   template <class HasWork>
   void park(unsigned worker, HasWork has_work) noexcept {
-    Bed& bed = beds_[worker];
+    ParkingSpot& spot = spots_[worker];
     SleepState state = read();
     do {
-      bed.below.store(state.top(), relaxed);
-      bed.depth.store(parked(state) + 1, relaxed);
+      spot.below.store(state.top(), relaxed);
+      spot.depth.store(parked(state) + 1, release);  // Partner: parked.
     } while (!state_.compare_exchange_strong(
-        state.bits,
-        state.bits - state.top() + worker + 1 - SleepState::kSearcher + SleepState::kTurn,
+        state.bits, state.bits - state.top() + worker - SleepState::kSearcher + SleepState::kTurn,
         seq_cst));
     if (state.searchers() == 1 && has_work()) wake_one();
   }
 
   /// Returns when the worker has been woken.
   void wait(unsigned worker) noexcept {
-    auto& word = beds_[worker].word;
+    auto& word = spots_[worker].word;
     std::uint32_t seen = kAwake;
     if (word.compare_exchange_strong(seen, kAsleep, acquire)) {
       while (word.load(acquire) == kAsleep) Sync::wait(word, kAsleep);
@@ -107,16 +112,18 @@ class Sleep {
     word.store(kAwake, relaxed);
   }
 
-  /// Whether, at one instant, every worker was parked and `has_items` was false.
+  /// Whether, at one instant, every worker was parked and `has_items` was false. This is the read
+  /// side of a sequence lock, so `has_items` must acquire whatever a woken worker may have written.
   template <class HasItems>
   [[nodiscard]] bool idle(HasItems has_items) const noexcept {
+    constexpr std::uint64_t kShutdown = SleepState::kClosed | SleepState::kLive;
     const SleepState state = read();
     return all_parked(state) && !has_items() &&
-           (read().bits | SleepState::kClosed) == (state.bits | SleepState::kClosed);
+           (state_.load(relaxed) | kShutdown) == (state.bits | kShutdown);
   }
 
   [[nodiscard]] bool all_parked(SleepState state) const noexcept {
-    return parked(state) == beds_.size();
+    return parked(state) == spots_.size();
   }
 
   /// At most one searcher is the standby. It stays a searcher throughout.
@@ -126,10 +133,12 @@ class Sleep {
   void end_standby() noexcept { state_.fetch_sub(SleepState::kStandby, seq_cst); }
 
   void close() noexcept { state_.fetch_or(SleepState::kClosed, seq_cst); }
+  /// Must follow `close`.
+  void abandon() noexcept { state_.fetch_and(~SleepState::kLive, seq_cst); }
 
   /// Ends every `wait`, once the pool is idle for good.
   void wake_all() noexcept {
-    for (Bed& bed : beds_) signal(bed);
+    for (ParkingSpot& spot : spots_) signal(spot);
   }
 
  private:
@@ -141,21 +150,22 @@ class Sleep {
   static constexpr std::uint32_t kSignalled = 2;
 
   // Parked workers form a stack. A stale `below` or `depth` is never used: the state has changed.
-  struct alignas(kApart) Bed {
+  struct alignas(kApart) ParkingSpot {
     Atomic<std::uint32_t> word{kAwake};
     Atomic<unsigned> below{0};
     Atomic<unsigned> depth{0};
   };
 
   [[nodiscard]] unsigned parked(SleepState state) const noexcept {
-    return state.top() == 0 ? 0 : beds_[state.top() - 1].depth.load(relaxed);
+    return state.top() == SleepState::kNobody ? 0 : spots_[state.top()].depth.load(acquire);
   }
 
-  static void signal(Bed& bed) noexcept {
-    if (bed.word.exchange(kSignalled, release) == kAsleep) Sync::wake(&bed.word);  // Partner: wait.
+  static void signal(ParkingSpot& spot) noexcept {
+    if (spot.word.exchange(kSignalled, release) == kAsleep)
+      Sync::wake(&spot.word);  // Partner: wait.
   }
 
-  std::vector<Bed> beds_;
+  std::vector<ParkingSpot> spots_;
   alignas(kApart) Atomic<std::uint64_t> state_;
 };
 

@@ -8,9 +8,12 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <ctime>
+#include <mutex>
 #include <new>
+#include <thread>
 #include <type_traits>
 #include <utility>
 
@@ -19,7 +22,6 @@ namespace poolbench::detail::stealing {
 inline constexpr auto relaxed = std::memory_order_relaxed;
 inline constexpr auto acquire = std::memory_order_acquire;
 inline constexpr auto release = std::memory_order_release;
-inline constexpr auto acq_rel = std::memory_order_acq_rel;
 inline constexpr auto seq_cst = std::memory_order_seq_cst;
 
 /// Data that different threads write is kept this far apart: CPUs fetch cache lines in pairs.
@@ -28,6 +30,12 @@ inline constexpr std::size_t kApart = 128;
 struct RealSync {
   template <class T>
   using Atomic = std::atomic<T>;
+  using Mutex = std::mutex;
+  using Condition = std::condition_variable;
+
+  static constexpr std::int64_t kDequeItems = 1024;
+  static constexpr std::uint64_t kBlockItems = 256;  ///< In one block of a lane.
+  static constexpr std::size_t kKeptBlocks = 512;    ///< By an idle lane.
 
   /// Room for one item. It does not know whether it holds one.
   template <class T>
@@ -48,6 +56,8 @@ struct RealSync {
       }
     }
 
+    T& get() noexcept { return item; }
+
     T item;
   };
 
@@ -62,15 +72,28 @@ struct RealSync {
   static void wake(Atomic<std::uint32_t>* word) noexcept {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
   }
-};
 
-/// Tells the CPU that this is a spin loop.
-inline void relax() noexcept {
+  /// The calling thread's own T. Each binary may have a separate one.
+  template <class T>
+  static T& local() noexcept {
+    static constinit thread_local T value{};
+    return value;
+  }
+
+  static std::chrono::steady_clock::time_point now() noexcept {
+    return std::chrono::steady_clock::now();
+  }
+  static void yield() noexcept { std::this_thread::yield(); }
+  static void nap(std::chrono::nanoseconds time) { std::this_thread::sleep_for(time); }
+
+  /// Tells the CPU that this is a spin loop.
+  static void relax() noexcept {
 #if defined(__x86_64__) || defined(__i386__)
-  __builtin_ia32_pause();
+    __builtin_ia32_pause();
 #elif defined(__aarch64__)
-  asm volatile("isb");
+    asm volatile("isb");
 #endif
-}
+  }
+};
 
 }  // namespace poolbench::detail::stealing

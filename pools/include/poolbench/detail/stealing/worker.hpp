@@ -10,38 +10,42 @@
 
 namespace poolbench::detail::stealing {
 
+/// What to do with a fork. A thread that is ending cancels those that it would have run.
+enum class ForkAction { run, cancel };
+
 /// The half of a join that another worker may take. It lives on the stack of the task that made it.
 struct Fork {
-  void (*execute)(Fork&) noexcept;
+  void (*execute)(Fork&, ForkAction);
 };
 
-using TaskSlot = RealSync::Slot<Task>;
-using ForkSlot = RealSync::Slot<Fork*>;
-using TaskEntrance = Entrance<Task, 256>;
-
-static_assert(sizeof(TaskSlot) == 64, "a queued task takes one cache line");
+static_assert(sizeof(RealSync::Slot<Task>) == 64, "a queued task takes one cache line");
 
 /// The most tasks that a worker may claim from a lane at once.
 inline constexpr unsigned kLargestBatch = 256;
 
+template <class Sync = RealSync>
 struct Worker {
-  Worker(const void* owner, unsigned position, std::chrono::nanoseconds longest_spin)
-      : pool(owner), number(position), victim(position), watched(position), spin(longest_spin) {}
+  using TaskSlot = typename Sync::template Slot<Task>;
+  using ForkSlot = typename Sync::template Slot<Fork*>;
+  using TaskEntrance = Entrance<Task, Sync::kBlockItems, Sync>;
+
+  Worker(unsigned position, std::chrono::nanoseconds longest_spin)
+      : number(position), victim(position), watched(position), spin(longest_spin) {}
 
   // Forks are apart from tasks, so that a task that waits for one never picks up unrelated work.
-  Deque<Task, 1024> tasks;
-  Deque<Fork*, 1024> forks;
+  Deque<Task, Sync::kDequeItems, Sync> tasks;
+  Deque<Fork*, Sync::kDequeItems, Sync> forks;
 
-  // Written only by this worker.
-  alignas(kApart) const void* const pool;
-  const unsigned number;
+  // Written only by this worker, and read by others only for statistics.
+  alignas(kApart) const unsigned number;
   std::atomic<std::uint64_t> completed{0};
   std::atomic<bool> busy{false};
 
   // Private to this worker.
   unsigned victim;
   unsigned helping = 0;
-  TaskEntrance::Node* lane = nullptr;
+  bool in_fork = false;  // Rather than in a task.
+  typename TaskEntrance::Node* lane = nullptr;
   bool claimed_lately = false;
   unsigned watched;
   std::int64_t watched_oldest = -1;
@@ -50,6 +54,11 @@ struct Worker {
   StreamPace stream;
 };
 
-inline constinit thread_local Worker* this_worker = nullptr;
+/// Something to run: a fork if there is one, and otherwise a task.
+template <class Sync>
+struct Work {
+  typename Worker<Sync>::TaskSlot task;
+  Fork* fork = nullptr;
+};
 
 }  // namespace poolbench::detail::stealing

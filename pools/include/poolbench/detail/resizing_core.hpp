@@ -2,11 +2,16 @@
 // one task at a time, and is on exactly one of four lists:
 //
 //   vacant --hire--> idle --assign--> busy
-//      ^              | ^--make_idle---'
-//      '-- leaving <--' dismiss
+//      ^             ^ | ^--make_idle--'
+//      |        hire | | dismiss
+//      |             | v
+//      '---------- leaving
 //
-// The design supplies `work(Worker&, Lock&)`, the life of one worker, which begins idle and
-// returns once it has been dismissed. Everything here needs the lock, unless it takes it.
+// The design says what a worker does before and after each task. Everything here needs the lock,
+// unless it takes it.
+//
+// There are at most `max` Worker records, so that their numbers stay below it. If none is vacant,
+// hiring calls back a worker that is still leaving.
 //
 // A Worker record lasts as long as the pool and serves one thread after another, so it is safe to
 // signal after unlocking. A thread that leaves joins the one that left before it: at most one
@@ -19,72 +24,61 @@
 #include <chrono>
 #include <condition_variable>
 #include <list>
-#include <string>
-#include <thread>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include <poolbench/detail/locked_pool.hpp>
+#include <poolbench/detail/locked_core.hpp>
 #include <poolbench/detail/task_queue.hpp>
 
 namespace poolbench::detail {
 
-/// Throws std::invalid_argument unless `low <= high`.
-inline void check_order(const char* low_name, unsigned low, const char* high_name, unsigned high) {
-  if (low > high) {
-    throw std::invalid_argument(std::string(low_name) + " (" + std::to_string(low) +
-                                ") must not exceed " + high_name + " (" + std::to_string(high) +
-                                ")");
-  }
-}
-
-/// The upper limit keeps `now + duration` from overflowing.
-inline void check_duration(const char* option, std::chrono::nanoseconds duration) {
-  if (duration <= duration.zero() || duration > std::chrono::years(1)) {
-    throw std::invalid_argument(std::string(option) + " must be above zero and at most a year");
-  }
-}
-
-template <class Design>
-class ResizingPool : public LockedPool<Design, TaskQueue> {
+class ResizingCore : public LockedCore<TaskQueue> {
  public:
-  [[nodiscard]] PoolStats stats() const {
-    const Lock lock = this->acquire();
-    return this->snapshot(threads(), busy());
+  [[nodiscard]] PoolStats stats() const final {
+    const Lock lock = enter();
+    return snapshot(threads());
   }
 
  protected:
-  using Lock = std::unique_lock<std::mutex>;
   using Clock = std::chrono::steady_clock;
 
-  struct Worker {
-    Task task;  // Only this worker's thread touches it while the worker is busy.
+  struct Worker : Seat {
+    Task task;                      // Handed over, and not yet started.
     std::uint64_t task_number = 0;  // For designs that report on their tasks.
     bool dismissed = false;
-    unsigned number = 0;
     std::condition_variable signal;
-    std::thread thread;
-    typename std::list<Worker>::iterator place;
+    std::list<Worker>::iterator place;
   };
 
-  explicit ResizingPool(std::string name) : name_(std::move(name)) {}
-  ~ResizingPool() = default;
+  template <class Options>
+  explicit ResizingCore(const Options& options, Backpressure backpressure = {})
+      : LockedCore(options.name, options.thread, std::move(backpressure)), max_(options.max) {}
+
+  /// Sleeps until the worker has a task (true) or is dismissed (false).
+  virtual bool await_task(Worker& self, Lock& lock) {
+    self.signal.wait(lock, [&] { return self.task || self.dismissed; });
+    return !self.dismissed;
+  }
+
+  /// Gives a busy worker its next task, or makes it idle.
+  virtual void task_finished(Worker& self) = 0;
 
   [[nodiscard]] unsigned idle() const noexcept { return static_cast<unsigned>(idle_.size()); }
   [[nodiscard]] unsigned busy() const noexcept { return static_cast<unsigned>(busy_.size()); }
   [[nodiscard]] unsigned threads() const noexcept { return idle() + busy(); }
 
-  /// Starts an idle worker, or throws and changes nothing.
+  /// Adds an idle worker, or throws and changes nothing. The pool must be below its maximum.
   void hire() {
-    if (vacant_.empty()) {
+    if (vacant_.empty() && threads() + leaving_.size() < max_) {
       Worker& added = vacant_.emplace_back();
       added.place = vacant_.begin();
       added.number = threads() + static_cast<unsigned>(leaving_.size());
     }
-    Worker& worker = vacant_.front();
-    worker.dismissed = false;
-    worker.thread = std::thread([this, &worker] { live(worker); });
-    idle_.splice(idle_.begin(), vacant_, worker.place);
+    if (!vacant_.empty()) start_worker(vacant_.front());
+    std::list<Worker>& source = vacant_.empty() ? leaving_ : vacant_;
+    source.front().dismissed = false;
+    idle_.splice(idle_.begin(), source, source.begin());
   }
 
   /// For growth, which is optional: the workers that exist can do the work.
@@ -122,62 +116,71 @@ class ResizingPool : public LockedPool<Design, TaskQueue> {
 
   void dismiss_longest_idle() noexcept { dismiss(idle_.back()); }
 
-  /// Sleeps until the worker has a task (true) or is dismissed (false).
-  static bool await_task(Worker& self, Lock& lock) {
-    self.signal.wait(lock, [&] { return self.task || self.dismissed; });
-    return !self.dismissed;
-  }
-
   /// Starts a thread that runs no tasks. `body(lock)` must return once the pool has stopped.
   template <class F>
   void start_service(const char* role, F body) {
-    services_.emplace_back([this, role, body] {
-      name_this_thread(name_, role);
-      Lock lock = this->acquire();
+    services_.reserve(services_.size() + 1);
+    services_.push_back(start_helper(role, [this, body] {
+      Lock lock = acquire();
       body(lock);
-    });
+    }));
   }
 
   /// Calls `step()` once a period until the pool stops. Periods that were missed are skipped.
   template <class F>
   void every(std::chrono::nanoseconds period, Lock& lock, F step) {
     Clock::time_point due = Clock::now() + period;
-    while (!stopping_.wait_until(lock, due, [this] { return this->stopped(); })) {
+    while (!stopping_.wait_until(lock, due, [this] { return stopped(); })) {
       step();
       due += period * ((Clock::now() - due) / period + 1);
     }
   }
 
-  void join_threads() {
-    Lock lock = this->acquire();
-    this->stop_when_idle(lock);
+ private:
+  void join_threads() final {
+    Lock lock = acquire();
+    stop_when_idle(lock);
     stopping_.notify_all();
     while (idle() > 0) dismiss_longest_idle();
     all_left_.wait(lock, [this] { return leaving_.empty(); });
     lock.unlock();
-    if (last_to_leave_.joinable()) last_to_leave_.join();
-    for (std::thread& service : services_) service.join();
+    if (last_to_leave_) pthread_join(*last_to_leave_, nullptr);
+    for (const pthread_t service : services_) pthread_join(service, nullptr);
   }
 
- private:
-  void live(Worker& self) {
-    this->enter_worker(name_, self.number);
-    Lock lock = this->acquire();
-    static_cast<Design&>(*this).work(self, lock);
-    std::thread previous = std::exchange(last_to_leave_, std::move(self.thread));
+  void work(Seat& seat, bool resumed) final {
+    auto& self = static_cast<Worker&>(seat);
+    Lock lock = acquire();
+    if (resumed) {
+      count_completed();
+      task_finished(self);
+    }
+    while (await_task(self, lock)) {
+      Task task = std::move(self.task);  // A successor may need the record while this still runs.
+      if (!run_unlocked(task, lock)) return;
+      task_finished(self);
+    }
+  }
+
+  bool leave(Seat& seat) final {
+    auto& self = static_cast<Worker&>(seat);
+    Lock lock = acquire();
+    if (!self.dismissed) return false;
+    const std::optional<pthread_t> previous = std::exchange(last_to_leave_, self.thread);
     vacant_.splice(vacant_.begin(), leaving_, self.place);
     if (leaving_.empty()) all_left_.notify_all();
     lock.unlock();
-    if (previous.joinable()) previous.join();
+    if (previous) pthread_join(*previous, nullptr);
+    return true;
   }
 
-  const std::string name_;
+  const unsigned max_;
   std::list<Worker> idle_;  // The most recently busy first.
   std::list<Worker> busy_;
   std::list<Worker> leaving_;
   std::list<Worker> vacant_;
-  std::thread last_to_leave_;
-  std::vector<std::thread> services_;
+  std::optional<pthread_t> last_to_leave_;
+  std::vector<pthread_t> services_;
   std::condition_variable stopping_;
   std::condition_variable all_left_;
 };
