@@ -1,4 +1,4 @@
-"""Draws what poolbench's JSON files say. Every statistic comes ready from the command.
+"""Draws what poolbench's JSON files say. Every statistic and verdict comes ready from the command.
 
-JSON -> results.py -> charts/ (plain descriptions) -> drawing/ (matplotlib) -> page/ (HTML)
+JSON -> reading.py -> results.py -> charts/ (plain descriptions) -> drawing/ (matplotlib) -> page/
 """

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .charts.advice import advice
-from .charts.catalogue import align, catalogue
+from .charts.catalogue import Entry, align, catalogue
 from .charts.compare import VERDICT_STYLES, compare
 from .charts.model import Chart
 from .charts.overview import overview
 from .drawing.render import Pictures, render, render_all
 from .files import Refusal, read_json, write
-from .page.build import RUN_LABELS, Exhibit, build_page
-from .results import read_run
+from .page.build import RUN_LABELS, build_page
+from .page.sections import Exhibit
+from .reading import read_run
 from .styles import Style, pool_styles
 
 
@@ -22,15 +23,15 @@ def _save(folder: Path, stem: str, pictures: Pictures) -> None:
 
 def _report(folder: Path) -> Path:
     results = read_run(folder)
-    styles, entries = pool_styles(results.pools), catalogue(results)
-    summary, *pictures = render_all([overview(results), *(entry.chart for entry in entries)],
-                                    styles, png=True)
-    _save(folder, "overview", summary)
+    styles = pool_styles(results.pools)
+    entries = [Entry("overview", None, overview(results)), *catalogue(results)]
+    pictures = render_all([entry.chart for entry in entries], styles, png=True)
     for entry, drawn in zip(entries, pictures):
         _save(folder, entry.stem, drawn)
-    exhibits = [Exhibit(0, entry, drawn.pieces) for entry, drawn in zip(entries, pictures)]
+    summary, *exhibits = (Exhibit(0, entry, drawn.pieces)
+                          for entry, drawn in zip(entries, pictures))
     page = folder / "report.html"
-    write(page, build_page([results], exhibits, styles).encode())
+    write(page, build_page([results], summary, exhibits, styles).encode())
     return page
 
 
@@ -44,7 +45,7 @@ def _side_by_side(folders: Sequence[Path]) -> Path:
     pictures = render_all([entry.chart for _, entry in entries], styles, png=False)
     exhibits = [Exhibit(i, entry, drawn.pieces) for (i, entry), drawn in zip(entries, pictures)]
     page = folders[0] / "side-by-side.html"
-    write(page, build_page(runs, exhibits, styles).encode())
+    write(page, build_page(runs, None, exhibits, styles).encode())
     return page
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,8 +63,23 @@ class Node:
             raise self.damaged("text")
         return printable(self.value)
 
-    def texts(self) -> list[str]:
-        return [item.text() for item in self.otherwise([]).items()]
+    def prose(self) -> str:
+        """A sentence, if any, with microseconds spelled as on the axes. `work=1us` stays."""
+        return re.sub(r"(?<=\d) us\b", " µs", self.otherwise("").text())
+
+    def sentences(self) -> list[str]:
+        return [item.prose() for item in self.optional_items()]
+
+    def optional_items(self) -> list[Node]:
+        return self.otherwise([]).items()
+
+    def choice(self, choices: Collection[str]) -> str:
+        if self.text() not in choices:
+            raise self.damaged("one of " + ", ".join(choices))
+        return self.text()
+
+    def flag(self, default: bool = False) -> bool:
+        return bool(self.otherwise(default).value)
 
     def shown(self) -> str:
         """Any value as text, for facts that are only displayed."""

@@ -1,12 +1,11 @@
 """results.json as typed values. docs/results-format.md defines the keys."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from .files import Node, printable, read_json, require_format
-
-_CONTEXT = ("date", "cpu_model", "num_cpus", "kernel", "compiler", "flags", "build_type",
-            "version", "commit", "seed")
+THROUGHPUT, LATENCY = "throughput", "latency"
+FAILURES = ("timeout", "crashed", "wrong")
+# What a reader is told of a pool that was unfair, by the file's word for it.
+UNFAIR = {"shed": "shed tasks", "inline": "ran inline"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Metric:
     unit: str
     better: str
     description: str
+    method: int
 
 
 @dataclass(frozen=True)
@@ -33,57 +33,126 @@ class Slice:
     threads: float
     backlog: float
     latency_ns: float | None
+    overloaded: bool
 
 
 @dataclass(frozen=True)
 class Cell:
+    """A cell that was planned and never ran has the status `missing`, so nothing can forget it."""
+
     pool: str
     workload: str
     workers: int
-    trials: int
-    status: str
-    reason: str
-    warnings: list[str]
-    offered_per_s: float | None
-    ideal_tasks_per_s: float | None
-    metrics: dict[str, Estimate]
-    distribution: list[tuple[float, float]]
-    timeline: list[Slice]
+    status: str = "missing"
+    reason: str = "it was planned, and never ran"
+    unfair: str = ""  # One of the values of UNFAIR.
+    trials: int = 0
+    warnings: list[str] = field(default_factory=list)
+    parameters: dict[str, object] = field(default_factory=dict)
+    workload_version: int = 1
+    # The duration of each task, for `spin` with a fixed one.
+    work_ns: float | None = None
+    offered_per_s: float | None = None
+    ideal_tasks_per_s: float | None = None
+    metrics: dict[str, Estimate] = field(default_factory=dict)
+    distribution: list[tuple[float, float]] = field(default_factory=list)
+    timeline: list[Slice] = field(default_factory=list)
 
     @property
     def failed(self) -> bool:
-        return self.status not in ("ok", "overloaded", "unsupported")
+        return self.status in FAILURES
+
+    @property
+    def marks(self) -> list[str]:
+        """What must be said wherever the cell is shown."""
+        return [mark for mark in (self.status, self.unfair) if mark not in ("ok", "")]
 
 
 @dataclass(frozen=True)
+class Comparison:
+    pool: str
+    against: str
+    workers: int
+    metric: str
+    ratio: Estimate
+    has_interval: bool
+    verdict: str
+    margin: float
+    rounds: int
+
+
+@dataclass(frozen=True)
+class Lead:
+    over: str
+    metric: str
+    factor: Estimate
+    has_interval: bool
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    pool: str | None
+    workers: int
+    why: str
+    as_good: list[str]
+    undecided: list[str]
+    lead: Lead | None
+    cpu: tuple[str, float] | None  # A metric and its value.
+
+
+@dataclass
 class Workload:
     label: str
     description: str
     kind: str
+    phases: list[str]
+    no_phase: str
+    closed_loop: bool
     findings: list[str]
-    cells: list[Cell]
+    cells: list[Cell] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
+    recommendation: Recommendation | None = None
+
+    def has(self, metric: str) -> bool:
+        return any(metric in cell.metrics for cell in self.cells)
+
+    def cell(self, pool: str, workers: int) -> Cell | None:
+        """A baseline stands at every size."""
+        return next((c for c in self.cells if c.pool == pool and c.workers in (0, workers)), None)
+
+
+@dataclass(frozen=True)
+class SizePoint:
+    work_ns: float
+    efficiency: Estimate
+    speedup: Estimate | None
 
 
 @dataclass(frozen=True)
 class TaskSize:
     pool: str
     workers: int
-    points: list[tuple[float, Estimate]]
+    unfair: str
+    points: list[SizePoint]
     smallest_ns: float | None
+    break_even: tuple[str, float] | None  # `below`, `within` or `above`, and a duration.
 
 
 @dataclass(frozen=True)
 class Run:
     folder: str
     context: dict[str, str]
+    runner: dict[str, str]
     usable_cores: float
     virtual_machine: bool
     peers: dict[str, str]
     complete: bool
+    paired: bool
     command: str
     load: float
     trace_file: str
-    metrics: list[Metric]
+    metrics: dict[str, Metric]
     warnings: list[str]
     workloads: list[Workload]
     task_size: list[TaskSize]
@@ -95,87 +164,3 @@ class Run:
     @property
     def pools(self) -> set[str]:
         return {cell.pool for cell in self.cells} | {entry.pool for entry in self.task_size}
-
-
-def _estimate(node: Node) -> Estimate:
-    median = node["median"].number()
-    return Estimate(median, node["low"].otherwise(median).number(),
-                    node["high"].otherwise(median).number())
-
-
-def _timeline(node: Node) -> list[Slice]:
-    columns = [node[key].items()
-               for key in ("time_ns", "offered_per_s", "threads", "backlog", "latency_ns")]
-    if len({len(column) for column in columns}) != 1:
-        raise node.damaged("lists of equal length")
-    return [Slice(time.number(), offered.number(), threads.number(), backlog.number(),
-                  latency.optional_number())
-            for time, offered, threads, backlog, latency in zip(*columns)]
-
-
-def _percentile(node: Node) -> float:
-    if node.number() >= 100:
-        raise node.damaged("under 100")
-    return node.number()
-
-
-def _cell(node: Node) -> Cell:
-    return Cell(
-        pool=node["pool"].text(),
-        workload=node["workload"].text(),
-        workers=node["workers"].count(),
-        trials=node["trials"].count(),
-        status=node["status"].text(),
-        reason=node["reason"].shown(),
-        warnings=node["warnings"].texts(),
-        offered_per_s=node["offered_per_s"].optional_number(),
-        ideal_tasks_per_s=node["ideal_tasks_per_s"].optional_number(),
-        metrics={name: _estimate(value)
-                 for name, value in node["metrics"].otherwise({}).members().items()},
-        distribution=[(_percentile(point["percentile"]), point["latency_ns"].number())
-                      for point in node["distribution"].otherwise([]).items()],
-        timeline=_timeline(node["timeline"]) if node["timeline"].present else [])
-
-
-def _workloads(body: Node) -> list[Workload]:
-    workloads = {
-        node["label"].text(): Workload(node["label"].text(), node["description"].shown(),
-                                       node["kind"].shown(), node["findings"].texts(), [])
-        for node in body["workloads"].items()}
-    for node in body["cells"].items():
-        cell = _cell(node)
-        if cell.workload not in workloads:
-            raise node["workload"].damaged("the label of one of the workloads")
-        workloads[cell.workload].cells.append(cell)
-    return list(workloads.values())
-
-
-def _task_size(node: Node) -> TaskSize:
-    points = [(point["work_ns"].number(), _estimate(point["efficiency"]))
-              for point in node["points"].items()]
-    return TaskSize(node["pool"].text(), node["workers"].count(),
-                    sorted(points, key=lambda point: point[0]),
-                    node["smallest_ns"].optional_number())
-
-
-def read_run(folder: Path) -> Run:
-    document = read_json(folder / "results.json")
-    body = document["poolbench"]
-    require_format(body)
-    context, plan = document["context"], body["plan"]
-    return Run(
-        folder=printable(str(folder)),
-        context={key: context[key].shown() for key in _CONTEXT},
-        usable_cores=context["usable_cores"].number(),
-        virtual_machine=bool(context["virtual_machine"].value),
-        peers={name: version.shown()
-               for name, version in context["peers"].otherwise({}).members().items()},
-        complete=bool(body["complete"].value),
-        command=plan["command"].shown(),
-        load=plan["load"].otherwise(0).number(),
-        trace_file=plan["trace"].otherwise({})["file"].shown(),
-        metrics=[Metric(node["name"].text(), node["unit"].text(), node["better"].text(),
-                        node["description"].shown()) for node in body["metrics"].items()],
-        warnings=body["warnings"].texts(),
-        workloads=_workloads(body),
-        task_size=[_task_size(node) for node in body["task_size"].otherwise([]).items()])

@@ -1,6 +1,6 @@
 """One colour and marker for each pool.
 
-The colours are Okabe and Ito's and Paul Tol's. No eleven colours are all distinct to every reader,
+The colours are Okabe and Ito's and Paul Tol's. No twelve colours are all distinct to every reader,
 so the marker alone also tells the built-in pools apart.
 """
 
@@ -11,18 +11,28 @@ from dataclasses import dataclass
 from .files import Refusal
 
 MAX_POOLS = 200
+_LEAST_ON_DARK = 118  # Brightness, of 255.
 
 INK = "#1c2430"
 MUTED = "#5b6675"
 RULE = "#e3e7ec"
+FRAME = "#9aa4b1"
+SHADE = "#eef1f5"
+BLANK = "#ffffff"
 ALARM = "#b3261e"
+ALARM_TINT = "#fbe3e1"
+CAUTION = "#805b00"
+CAUTION_TINT = "#f6f0df"
+# The page's variable for each, which the dark theme changes.
+THEME = {INK: "ink", MUTED: "muted", RULE: "rule", FRAME: "frame", SHADE: "shade", BLANK: "card",
+         ALARM: "alarm", ALARM_TINT: "alarm-tint", CAUTION: "caution", CAUTION_TINT: "caution-tint"}
 
 
 @dataclass(frozen=True)
 class Style:
     colour: str
     marker: str
-    line: str = "-"
+    dashed: bool = False
 
 
 _BUILT_IN = {
@@ -34,20 +44,34 @@ _BUILT_IN = {
     "asio": Style("#56b4e9", "P"),
     "tbb": Style("#332288", "X"),
     "moodycamel": Style("#882255", "p"),
+    "moodycamel:batch=32": Style("#117733", "*"),
     "eigen": Style("#999933", "h"),
-    "thread-per-task": Style("#222222", "<", "--"),
-    "inline": Style("#8a8a8a", ">", "--"),
+    "thread-per-task": Style("#222222", "<", dashed=True),
+    "inline": Style("#8a8a8a", ">", dashed=True),
 }
-_SPARE_COLOURS = ("#aa4499", "#117733", "#997700", "#6699cc", "#ee3377", "#44aa99", "#663333",
-                  "#004488")
-_SPARE_MARKERS = ("*", "d", "H")
+_SPARE_COLOURS = ("#aa4499", "#997700", "#6699cc", "#ee3377", "#44aa99", "#663333", "#004488")
+_SPARE_MARKERS = ("d", "H", "8")
+
+
+def _blend(colour: str, grey: int, share: float) -> str:
+    channels = bytes.fromhex(colour[1:])
+    return "#" + bytes(round(channel + share * (grey - channel)) for channel in channels).hex()
 
 
 def _kin(colour: str) -> str:
     """A darker shade of a light colour, or a lighter one of a dark colour."""
-    channels = bytes.fromhex(colour[1:])
-    towards = 0 if sum(channels) > 260 else 255
-    return "#" + bytes(round(0.58 * channel + 0.42 * towards) for channel in channels).hex()
+    return _blend(colour, 0 if sum(bytes.fromhex(colour[1:])) > 260 else 255, 0.42)
+
+
+def on_dark(colour: str) -> str:
+    """The same hue, light enough for a dark ground."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    brightness = 0.3 * red + 0.59 * green + 0.11 * blue
+    if brightness >= _LEAST_ON_DARK:
+        return colour
+    # Black has only its brightness to tell it from grey.
+    share = 0.85 if red == green == blue else (_LEAST_ON_DARK - brightness) / (255 - brightness)
+    return _blend(colour, 255, share)
 
 
 def pool_styles(pools: Iterable[str]) -> dict[str, Style]:

@@ -1,5 +1,7 @@
 """Numbers as a reader wants them."""
 
+from collections.abc import Iterable
+
 from .results import Estimate
 
 _PLAIN = ((1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
@@ -7,7 +9,8 @@ _STEPS = {
     "ns": ((1e9, " s"), (1e6, " ms"), (1e3, " µs"), (1.0, " ns")),
     "1/s": tuple((size, f"{prefix}/s") for size, prefix in _PLAIN),
     "bytes": ((2.0**30, " GiB"), (2.0**20, " MiB"), (2.0**10, " KiB"), (1.0, " B")),
-    "fraction": ((0.01, "%"),),
+    "share": ((0.01, "%"),),
+    "ratio": ((1.0, "×"),),
 }
 
 
@@ -20,7 +23,7 @@ def short(value: float, unit: str) -> str:
     steps = _STEPS.get(unit, _PLAIN)
     # 999.6 rounds to 1,000, which belongs to the next prefix.
     size, suffix = next((step for step in steps if value >= step[0] * 0.9995), steps[-1])
-    return f"{float(f'{value / size:.3g}'):g}{suffix}"
+    return f"{float(f'{value / size:.3g}'):,g}{suffix}"
 
 
 def with_interval(estimate: Estimate, unit: str) -> str:
@@ -35,6 +38,12 @@ def exact(estimate: Estimate) -> str:
     median, low, high = (f"{value:,.0f}" if value >= 1e5 else f"{value:,.6g}"
                          for value in (estimate.median, estimate.low, estimate.high))
     return median if low == high else f"{median} ({low} to {high})"
+
+
+def span(values: Iterable[float], unit: str) -> str:
+    """From the least to the greatest, or the one value that they all round to."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(short(value, unit) for value in ordered[:1] + ordered[-1:]))
 
 
 def counted(number: float, noun: str) -> str:

@@ -21,6 +21,38 @@ def varied(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def read(tmp_path):
+    """Reads a document, or a run of some cells."""
+    from poolbench_charts.reading import read_run
+    return lambda given: read_run(synthetic.save(
+        tmp_path, synthetic.results(given) if isinstance(given, list) else given))
+
+
+@pytest.fixture
+def charts(read):
+    """The same run's charts, by the names of their files."""
+    from poolbench_charts.charts.catalogue import catalogue
+    from poolbench_charts.charts.overview import overview
+
+    def describe(given):
+        run = read(given)
+        return {"overview": overview(run), **{entry.stem: entry.chart for entry in catalogue(run)}}
+    return describe
+
+
+@pytest.fixture
+def page(read):
+    """The HTML of one run or several, without the charts."""
+    from poolbench_charts.page.build import build_page
+    from poolbench_charts.styles import pool_styles
+
+    def build(*given):
+        runs = [read(each) for each in given]
+        return build_page(runs, None, [], pool_styles(p for run in runs for p in run.pools))
+    return build
+
+
 @pytest.fixture(scope="session")
 def browser():
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")

@@ -7,8 +7,12 @@ POOLS = ["mutex", "elastic", "manager", "polling", "stealing", "asio", "tbb", "m
          "eigen", "thread-per-task", "inline"]
 BASELINES = POOLS[-2:]
 METRICS = {"tasks_per_s": "1/s", "cpu_ns_per_task": "ns", "p50_ns": "ns", "p99_ns": "ns",
-           "p99_steady_ns": "ns", "worker_cores": "cores", "peak_rss_bytes": "bytes"}
+           "p99_steady_ns": "ns", "worker_cores": "cores", "peak_rss_bytes": "bytes",
+           "p99_quiet_ns": "ns", "quiet_share": "share", "queue_p50_ns": "ns", "queue_p99_ns": "ns",
+           "queue_p99_quiet_ns": "ns", "discarded": "count", "ran_inline": "count"}
+MARGINS = {"tasks_per_s": 0.05, "p50_ns": 0.1, "p99_quiet_ns": 0.25, "worker_cores": 0.1}
 CORES = 2
+IO = ("sleep", "tcp", "mixed", "step")
 
 
 def estimate(value, spread=0.1):
@@ -29,8 +33,9 @@ def timeline(growth):
 
 
 def cell(pool, workload, workers, phases=("throughput", "latency")):
+    phases = ["latency"] if workload.startswith("step") else phases
     noise = random.Random(ascii((pool, workload, workers)))
-    io = workload.startswith(("sleep", "tcp", "mixed", "step"))
+    io = workload.startswith(IO)
     width = workers or (1 if pool == "inline" else 20)
     ideal = 1000 * width if io else 50000 * min(width, CORES)
     rate = ideal * noise.uniform(0.7, 0.9)
@@ -49,7 +54,10 @@ def cell(pool, workload, workers, phases=("throughput", "latency")):
         tail = noise.uniform(2, 6)
         result["metrics"].update(
             p50_ns=estimate(p50), p99_ns=estimate(p50 * tail, 0.4),
-            p99_steady_ns=estimate(p50 * 1.6), worker_cores=estimate(noise.uniform(0.05, 0.5)))
+            p99_steady_ns=estimate(p50 * 1.6), worker_cores=estimate(noise.uniform(0.05, 0.5)),
+            p99_quiet_ns=estimate(p50 * 1.8), quiet_share=estimate(0.8),
+            queue_p50_ns=estimate(p50 / 4), queue_p99_ns=estimate(p50 * tail / 2),
+            queue_p99_quiet_ns=estimate(p50 / 2))
         result["distribution"] = [
             {"percentile": percentile, "latency_ns": p50 * tail**power}
             for percentile, power in ((0, -0.2), (50, 0), (75, 0.1), (90, 0.3), (95, 0.5), (99, 1),
@@ -70,43 +78,133 @@ def sweep(pools, workload, sizes, **options):
             for workers in ([0] if pool in BASELINES else sizes)]
 
 
-def task_size(pool, workers, overhead_ns):
-    works = [100, 300, 1000, 3000, 10000, 100000]
-    return {"pool": pool, "workers": workers,
-            "points": [{"work_ns": work, "efficiency": estimate(work / (work + overhead_ns), 0.03)}
-                       for work in works],
-            "smallest_ns": next((work for work in works if work >= overhead_ns), None)}
+def task_size(pool, workers, overhead_ns, works=(100, 300, 1000, 3000, 10000, 100000)):
+    shares = {work: work / (work + overhead_ns) for work in works}
+    entry = {"pool": pool, "workers": workers,
+             "points": [{"work_ns": work, "efficiency": estimate(share, 0.03),
+                         "speedup": estimate(share * (workers or 1), 0.03)}
+                        for work, share in shares.items()],
+             "smallest_ns": next((work for work in works if work >= overhead_ns), None)}
+    if workers:
+        paying = [work for work in works if shares[work] * workers > 1]
+        entry["break_even"] = {
+            "where": "above" if not paying else "below" if paying[0] == works[0] else "within",
+            "work_ns": (paying or works[-1:])[0]}
+    return entry
 
 
-def results(cells, sizes=()):
+def comparisons(cells):
+    """The pool with the best first metric leads, and a ratio is one median over the other."""
+    rows = []
+    for key in dict.fromkeys((c["workload"], c["workers"]) for c in cells if c["workers"]):
+        ranked = [c for c in cells
+                  if (c["workload"], c["workers"]) == key and c["metrics"] and "unfair" not in c]
+        ranked.sort(key=lambda c: -c["metrics"]["tasks_per_s"]["median"]
+                    if "tasks_per_s" in c["metrics"] else c["metrics"]["p50_ns"]["median"])
+        for other in ranked[1:]:
+            for metric, margin in MARGINS.items():
+                if metric in other["metrics"] and metric in ranked[0]["metrics"]:
+                    ratio = (other["metrics"][metric]["median"]
+                             / ranked[0]["metrics"][metric]["median"])
+                    rows.append({
+                        "workload": key[0], "workers": key[1], "metric": metric, "rounds": 9,
+                        "pool": other["pool"], "against": ranked[0]["pool"], "margin": margin,
+                        "ratio": estimate(ratio, 0.02), "has_interval": True,
+                        "verdict": "same" if abs(ratio - 1) < margin / 2
+                        else "undecided" if abs(ratio - 1) < margin
+                        else "better" if (ratio > 1) == (metric == "tasks_per_s") else "worse"})
+    return rows
+
+
+def recommendation(label, rows):
+    rows = [row for row in rows if row["workload"] == label]
+    if not rows:
+        return {"workload": label, "pool": None, "workers": None, "why": "No pool qualified."}
+    rows = [row for row in rows
+            if (row["workers"], row["metric"]) == (rows[-1]["workers"], rows[0]["metric"])]
+    pick = {"workload": label, "pool": rows[0]["against"], "workers": rows[0]["workers"],
+            "why": f"It leads on {label}, at 13 us.",
+            "as_good": [row["pool"] for row in rows if row["verdict"] == "same"],
+            "undecided": [row["pool"] for row in rows if row["verdict"] == "undecided"],
+            "cpu": {"metric": "worker_cores", "value": 0.14}}
+    for row in [row for row in rows if row["verdict"] == "worse"][:1]:
+        factor = max(row["ratio"]["median"], 1 / row["ratio"]["median"])
+        pick["lead"] = {"over": row["pool"], "metric": row["metric"], "verdict": "worse",
+                        "factor": estimate(factor, 0.02), "has_interval": True}
+    return pick
+
+
+def workload(label, cells):
+    cells = [entry for entry in cells if entry["workload"] == label]
+    phases = [phase for phase, ran in (
+        ("throughput", any("tasks_per_s" in entry["metrics"] for entry in cells)),
+        ("latency", any("offered_per_s" in entry for entry in cells))) if ran]
+    entry = {"label": label, "description": "A made-up workload",
+             "kind": "io" if label.startswith(IO) else "cpu", "phases": phases,
+             "findings": [f"A finding on {label}."]}
+    return entry if len(phases) == 2 else {**entry, "no_phase": f"{label} has only one phase."}
+
+
+def results(cells, sizes=(), missing=()):
     labels = dict.fromkeys(entry["workload"] for entry in cells)
+    rows = comparisons(cells)
     return {
         "context": {"date": "2026-01-02T03:04:05Z", "cpu_model": "Example CPU @ 2.0GHz",
                     "num_cpus": 4, "usable_cores": CORES, "virtual_machine": True,
                     "kernel": "Linux 6.1", "compiler": "GCC 12.2.0", "flags": "-O2",
                     "build_type": "Release", "version": "1.0.0", "commit": "0123abc",
-                    "peers": {"tbb": "2021.8"}, "seed": 1},
+                    "peers": {"tbb": "2021.8"}, "seed": 1,
+                    "runner": {"commit": "feed456", "dirty": True, "compiler": "Clang 19",
+                               "flags": "-O3", "build_type": "Release", "executable_hash": "9f"}},
         "benchmarks": [],
         "poolbench": {
-            "format": 1, "complete": True, "warnings": [], "cells": cells,
-            "plan": {"command": "poolbench run --seed 1", "rounds": 5, "load": 0, "trace": None},
+            "format": 1, "complete": not missing, "warnings": [], "cells": cells,
+            "missing": [{key: entry[key] for key in ("pool", "workload", "workers")}
+                        for entry in missing],
+            "plan": {"command": "poolbench run --seed 1", "rounds": 5, "load": 0, "trace": None,
+                     "paired": True},
+            "comparisons": rows,
+            "recommendations": [recommendation(label, rows) for label in labels],
             "metrics": [{"name": name, "unit": unit, "description": f"What {name} measures",
                          "better": "higher" if unit == "1/s" else "lower"}
                         for name, unit in METRICS.items()],
-            "workloads": [{"label": label, "description": "A made-up workload",
-                           "kind": "cpu" if label.startswith(("primes", "empty")) else "io",
-                           "findings": [f"On {label}, the leaders tie."]} for label in labels],
+            "workloads": [workload(label, cells) for label in labels],
             "task_size": list(sizes)}}
+
+
+def first_release(document):
+    """The same run, as the first release would have saved it."""
+    body = document["poolbench"]
+    planned = body["cells"] + body["missing"]
+    phases = {entry["label"]: ",".join(entry.pop("phases")) for entry in body["workloads"]}
+    body["plan"]["cells"] = [{"pool": c["pool"], "workload": c["workload"],
+                              "workers": str(c["workers"]), "phases": phases[c["workload"]]}
+                             for c in planned]
+    for entry in body["cells"]:
+        entry["metrics"] = {k: v for k, v in entry["metrics"].items() if "quiet" not in k}
+    for entry in body["workloads"]:
+        entry["findings"] = ["All pools tie."]
+    for entry in (document["context"], body, body["plan"], *body["cells"], *body["workloads"]):
+        for key in ("runner", "missing", "comparisons", "recommendations", "paired", "unfair",
+                    "no_phase"):
+            entry.pop(key, None)
+    return document
 
 
 def varied():
     """Every built-in pool, every kind of chart and every kind of outcome."""
     cells = (sweep(POOLS, "sleep:wait=1ms", [1, 4, 16, 64])
-             + sweep(["elastic:core=2", "manager", "polling"], "step", [32]))
+             + sweep(["elastic:core=2", "manager", "polling"], "step", [32])
+             + sweep(POOLS[:5], "tcp", [4, 16], phases=["throughput"]))
     fail(cells[6], "crashed")
     fail(cells[11], "timeout")
+    fail(cells[22], "wrong")
     cells[2]["warnings"] = ["The generator ran late; lower the rate."]
-    return results(cells, [task_size(pool, 2, 90 * 2**i) for i, pool in enumerate(POOLS[:5])])
+    cells[26]["unfair"] = "shed"
+    cells[34]["unfair"] = "inline"
+    missing = [cells.pop(30)]
+    sizes = [task_size(pool, 2, 90 * 2**i) for i, pool in enumerate(POOLS[:5])]
+    return results(cells, [*sizes, task_size("inline", 0, 5)], missing)
 
 
 def gate_row(verdict, ratio, metric="tasks_per_s", **changes):
@@ -119,27 +217,36 @@ def gate_row(verdict, ratio, metric="tasks_per_s", **changes):
 
 
 def comparison():
-    return {"format": 1, "verdict": "regression", "rows": [
+    rows = [
         gate_row("pass", (1.0, 0.98, 1.02)),
-        gate_row("regression", (0.85, 0.82, 0.88), pool="stealing"),
+        gate_row("regression", (0.85, 0.82, 0.88), pool="stealing", reason="confirmed on 8 pairs"),
         gate_row("improvement", (1.2, 1.15, 1.24), pool="tbb"),
         gate_row("invalid", None, pool="asio", reason="the workload's version differs"),
-        gate_row("inconclusive", (1.1, None, None), "p99_steady_ns"),
-        gate_row("pass", (0.95, 0.8, 1.15), "p99_steady_ns", pool="stealing")]}
+        gate_row("inconclusive", (1.1, None, None), "p99_quiet_ns"),
+        gate_row("inconclusive", (1.3, 1.2, 1.4), "p99_quiet_ns", pool="tbb", has_interval=False,
+                 reason="too few pairs"),
+        gate_row("pass", (0.95, 0.8, 1.15), "p99_quiet_ns", pool="stealing", raw_ratio=1.4)]
+    return {"format": 1, "verdict": "regression", "baseline": "old/runner",
+            "candidate": "new/runner", "paired": True, "warnings": ["The host was busy."],
+            "rows": rows}
 
 
 def advice():
     def curve(*p99s_ms):
-        return [{"offered_per_s": rate, "p99_ns": p99 and p99 * 1e6}
+        return [{"offered_per_s": rate, "p99_ns": p99 and p99 * 1e6,
+                 "p99_quiet_ns": p99 and p99 * 0.9e6}
                 for rate, p99 in zip((500, 1000, 1100, 1250, 1500), p99s_ms)]
 
     return {"format": 1, "budget_ns": 25e6, "workload": "sleep:wait=10ms", "offered_per_s": 1000,
-            "machine": "Example CPU, 2 cores", "pools": [
+            "machine": "Example CPU, 2 cores", "best": {"pool": "mutex", "workers": 12},
+            "why": "It meets the budget on the least CPU.", "warnings": ["Few tasks were timed."],
+            "pools": [
                 {"pool": "mutex", "workers": 12, "headroom_per_s": 1100,
-                 "curve": curve(10.2, 18, 24, None, None)},
+                 "worker_cores": estimate(0.02), "curve": curve(10.2, 18, 24, None, None)},
                 {"pool": "stealing", "workers": 13, "headroom_per_s": None,
-                 "curve": curve(10.1, 15, 26, 70, None)},
-                {"pool": "polling", "workers": None, "headroom_per_s": None, "curve": []}]}
+                 "worker_cores": estimate(0.05), "curve": curve(10.1, 15, 26, 70, None)},
+                {"pool": "elastic:policy=discard", "workers": None, "curve": [],
+                 "reason": "it shed tasks"}]}
 
 
 def save(folder, document, name="results.json"):

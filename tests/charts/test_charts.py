@@ -1,4 +1,4 @@
-"""What the charts show, checked on their descriptions and on matplotlib's artists."""
+"""What the charts show, checked on their descriptions and on what is drawn."""
 
 import math
 import re
@@ -6,40 +6,32 @@ import re
 import pytest
 
 import synthetic
+from inspection import drawn_lines, drawn_words, marks
 from poolbench_charts.charts.catalogue import align, catalogue
 from poolbench_charts.charts.compare import MAX_ROWS, compare
 from poolbench_charts.charts.model import Axis
-from poolbench_charts.charts.overview import overview
-from poolbench_charts.drawing.figure import draw_figure
+from poolbench_charts.charts.reach import y_values
 from poolbench_charts.drawing.scale import fit, ticks
 from poolbench_charts.files import Node
-from poolbench_charts.results import read_run
-from poolbench_charts.styles import MAX_POOLS, pool_styles
+from poolbench_charts.styles import MAX_POOLS, on_dark, pool_styles
 from poolbench_charts.units import short
 
 
-@pytest.fixture
-def read(tmp_path):
-    return lambda cells: read_run(synthetic.save(tmp_path, synthetic.results(cells)))
-
-
-@pytest.fixture
-def charts(read):
-    return lambda cells: {entry.stem: entry.chart for entry in catalogue(read(cells))}
+def value_scale(panel):
+    return fit(panel.y, y_values(panel))
 
 
 def test_the_drawn_values_are_the_files(charts):
     cells = synthetic.sweep(["mutex", "inline"], "primes", [1, 2, 4])
-    chart = charts(cells)["primes-throughput"]
-    axes, = draw_figure(chart, pool_styles(["mutex", "inline"])).figure.axes
-    lines = [[(x, y) for x, y in line.get_xydata() if not math.isnan(y)] for line in axes.lines]
+    panel, = charts(cells)["primes-throughput"].panels
     *mutex, inline = [cell["metrics"]["tasks_per_s"] for cell in cells]
-    assert [(x, value["median"]) for x, value in zip((1, 2, 4), mutex)] in lines
-    assert [(x, value[end]) for x, value in zip((1, 2, 4), mutex)
-            for end in ("low", "high")] in lines
-    assert [(x, inline["median"]) for x in axes.get_xlim()] in lines
-    assert [(1, 50000), (2, 100000), (4, 100000)] in lines
-    assert [(synthetic.CORES, 0), (synthetic.CORES, 1)] in lines
+    sized = list(zip((1, 2, 4), mutex))
+    assert drawn_lines(panel, "mutex") == [
+        *([pytest.approx((x, value["low"])), pytest.approx((x, value["high"]))]
+          for x, value in sized), [pytest.approx((x, value["median"])) for x, value in sized]]
+    assert [pytest.approx((x, inline["median"])) for x in panel.x.limits] in drawn_lines(
+        panel, "inline")
+    assert [pytest.approx(point) for point in ((1, 5e4), (2, 1e5), (4, 1e5))] in drawn_lines(panel)
 
 
 def test_an_overloaded_cell_keeps_its_throughput_and_has_no_p99(charts):
@@ -53,20 +45,44 @@ def test_an_overloaded_cell_keeps_its_throughput_and_has_no_p99(charts):
         assert [(gap.status, gap.x) for gap in panel.gaps] == [("overloaded", 1)]
 
 
-def test_steady_p99_stands_beside_the_raw_one_on_the_same_scale(charts):
+@pytest.mark.parametrize("stem, metrics, old", [
+    ("p99", ("p50_ns", "p99_ns", "p99_quiet_ns"), False),
+    ("p99", ("p50_ns", "p99_ns", "p99_steady_ns"), True),
+    ("delay", ("queue_p50_ns", "queue_p99_ns", "queue_p99_quiet_ns"), False),
+    ("cpu-cost", ("p50_ns", "p99_ns", "p99_quiet_ns"), False)])
+def test_raw_p99_stands_beside_the_other_on_the_same_scale(charts, stem, metrics, old):
     cell = synthetic.cell("mutex", "primes", 2)
-    raw, steady = charts([cell])["primes-p99"].panels
-    assert raw.series[0].points[0].y == cell["metrics"]["p99_ns"]["median"]
-    assert steady.series[0].points[0].y == cell["metrics"]["p99_steady_ns"]["median"]
-    assert fit(raw.y, raw.y_values()) == fit(steady.y, steady.y_values())
+    document = synthetic.results([cell])
+    panels = charts(synthetic.first_release(document) if old else document)[f"primes-{stem}"].panels
+    assert [panel.series[0].points[0].y for panel in panels] == [
+        cell["metrics"][metric]["median"] for metric in metrics]
+    assert value_scale(panels[1]) == value_scale(panels[2])
 
 
-@pytest.mark.parametrize("phase, kinds", [("throughput", {"throughput"}),
-                                          ("latency", {"p99", "distribution", "cpu-cost"})])
-def test_one_phase_gets_only_its_charts(read, phase, kinds):
-    run = read(synthetic.sweep(["mutex"], "primes", [2], phases=[phase]))
-    assert {entry.chart.kind for entry in catalogue(run)} == kinds
-    assert len(overview(run).rows) == 1
+def test_a_cell_without_enough_quiet_is_marked_and_keeps_its_raw_p99(charts):
+    cells = synthetic.sweep(["mutex"], "primes", [1, 2])
+    del cells[0]["metrics"]["p99_quiet_ns"]
+    _, raw, quiet = charts(cells)["primes-p99"].panels
+    assert (marks(raw), marks(quiet)) == (set(), {("mutex", "not quiet", 1)})
+    assert raw.series[0].points[0].y and quiet.series[0].points[0].y is None
+
+
+@pytest.mark.parametrize("rate, on_scale", [(1e3, False), (1e8, True)])
+def test_a_straggler_does_not_set_the_axis_but_a_winner_does(charts, rate, on_scale):
+    cells = synthetic.sweep(["polling", "mutex", "asio", "tbb"], "empty", [2])
+    for cell, value in zip(cells, (rate, 1e5, 1e6, 3e6)):
+        cell["metrics"]["tasks_per_s"] = synthetic.estimate(value)
+        del cell["ideal_tasks_per_s"]
+    chart = charts(cells)["empty-throughput"]
+    scale = value_scale(chart.panels[0])
+    assert (scale.low <= rate <= scale.high) == on_scale
+    assert ("↓1k" in drawn_words(chart)) != on_scale
+
+
+def test_a_wild_interval_does_not_set_the_axis(charts):
+    cell = synthetic.cell("mutex", "primes", 2)
+    cell["metrics"]["p50_ns"] = {"median": 1e4, "low": 9e3, "high": 1e7}
+    assert value_scale(charts([cell])["primes-p99"].panels[0]).high < 2e4
 
 
 def test_one_thread_count_sets_the_pools_apart(charts):
@@ -78,12 +94,9 @@ def test_one_thread_count_sets_the_pools_apart(charts):
 
 
 @pytest.mark.parametrize("workload, size", [("primes", "2 workers"), ("sleep", "8 workers")])
-def test_the_distribution_names_its_size_and_what_it_leaves_out(charts, workload, size):
-    cells = synthetic.sweep(["mutex", "tbb"], workload, [1, 2, 8])
-    for cell in cells[3:]:
-        synthetic.fail(cell, "crashed")
-    chart = charts(cells)[f"{workload}-distribution"]
-    assert chart.panels[0].title.endswith(size) and "tbb (crashed)" in chart.caption
+def test_without_a_pick_the_distribution_suits_its_size_to_the_work(charts, workload, size):
+    document = synthetic.results(synthetic.sweep(["mutex"], workload, [1, 2, 8]))
+    assert charts(document)[f"{workload}-distribution"].panels[0].title.endswith(size)
 
 
 def test_a_step_chart_has_one_line_for_each_pool(charts):
@@ -93,17 +106,18 @@ def test_a_step_chart_has_one_line_for_each_pool(charts):
             ["manager", "polling"]] * 3
 
 
-def test_the_overview_shows_both_kinds_of_work(read):
-    labels = ["empty", "empty:producers=4", "primes", "sleep"]
-    chart = overview(read([synthetic.cell("mutex", label, 4) for label in labels]))
-    assert [panel.title for panel in chart.rows[0]] == [
-        "empty: throughput", "empty:producers=4: throughput", "sleep: throughput"]
-    assert "3 of the run's 4 workloads" in chart.caption
+def test_a_closed_loop_is_labelled_as_one(charts):
+    document = synthetic.results([synthetic.cell("mutex", "roundtrip", 2)])
+    document["poolbench"]["workloads"][0]["closed_loop"] = True
+    for stem in ("roundtrip-throughput", "roundtrip-p99", "roundtrip-delay"):
+        caption = charts(document)[stem].caption
+        assert "Closed loop" in caption and "Offered" not in caption
 
 
 def test_file_names_are_safe_and_unique(charts):
     labels = ["sleep:wait=1ms", "spin:work=1us", "spin:work=1US", "../..", "池", "x" * 400]
     stems = list(charts([synthetic.cell("mutex", w, 1, phases=["throughput"]) for w in labels]))
+    stems.remove("overview")
     assert stems[:3] == ["sleep-throughput", "spin-work-1us-throughput",
                          "spin-work-1us-throughput-2"]
     assert len(stems) == len(labels)
@@ -114,7 +128,7 @@ def test_runs_side_by_side_share_their_value_axis(read):
     entries = [catalogue(read([synthetic.cell("mutex", "sleep", size)]))[0] for size in (4, 64)]
     align(entries)
     first, second = (entry.chart.panels[0] for entry in entries)
-    assert fit(first.y, first.y_values()) == fit(second.y, second.y_values())
+    assert value_scale(first) == value_scale(second)
 
 
 def test_the_margin_lies_on_the_worse_side(tmp_path):
@@ -138,6 +152,12 @@ def test_built_in_styles_do_not_depend_on_company():
     assert len({style.colour for style in together.values()}) == len(together)
 
 
+def test_every_colour_is_visible_and_distinct_in_the_dark():
+    colours = {on_dark(style.colour) for style in pool_styles(synthetic.POOLS).values()}
+    assert len(colours) == len(synthetic.POOLS)
+    assert all(max(bytes.fromhex(colour[1:])) > 130 for colour in colours)
+
+
 def test_no_two_pools_look_alike_up_to_the_limit():
     names = [*synthetic.POOLS, *(f"elastic:core={i}" for i in range(89)),
              *(f"mine-{i}" for i in range(100))]
@@ -157,6 +177,6 @@ def test_an_axis_holds_its_values_and_has_distinct_labels(values, unit):
 @pytest.mark.parametrize("value, unit, text", [
     (999.4, "ns", "999 ns"), (999.6, "ns", "1 µs"), (2.5e9, "ns", "2.5 s"), (0, "ns", "0"),
     (12345678, "1/s", "12.3M/s"), (0.042, "cores", "0.042"), (3 * 2**20, "bytes", "3 MiB"),
-    (0.7, "fraction", "70%"), (-0.152, "change", "−15.2%")])
+    (0.7, "share", "70%"), (4.512, "ratio", "4.51×"), (-0.152, "change", "−15.2%")])
 def test_short_numbers(value, unit, text):
     assert short(value, unit) == text

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -31,9 +32,9 @@ def assert_refused(outcome, reason):
 
 
 def test_every_chart_is_a_png_and_an_svg(varied):
-    stems = {"overview", "step", "task-size"} | {
-        f"{workload}-{kind}" for workload in ("sleep", "step")
-        for kind in ("throughput", "p99", "distribution", "cpu-cost")}
+    latency = ("ratios", "p99", "delay", "distribution", "cpu-cost")
+    stems = {"overview", "step", "task-size", "sleep-throughput", "tcp-throughput", "tcp-ratios",
+             *(f"{workload}-{kind}" for workload in ("sleep", "step") for kind in latency)}
     assert {file.name for file in varied.iterdir()} == {"results.json", "report.html"} | {
         f"{stem}.{suffix}" for stem in stems for suffix in ("png", "svg")}
     for stem in stems:
@@ -43,7 +44,7 @@ def test_every_chart_is_a_png_and_an_svg(varied):
 
 def test_the_p99_chart_says_what_a_reader_needs(varied):
     text = words(varied / "sleep-p99.svg")
-    assert {"P99", "Steady P99", "2 cores", "overloaded", "crashed", "timeout",
+    assert {"Raw P99", "Quiet P99", "2 cores", "overloaded", "crashed", "timeout",
             *synthetic.POOLS} <= set(text)
     assert "Offered load: 2k/s." in " ".join(text)
 
@@ -67,11 +68,12 @@ def test_a_run_without_a_cell_says_so(tmp_path):
 
 def test_a_run_without_a_successful_cell_shows_the_failures(tmp_path):
     cells = synthetic.sweep(["mutex", "inline"], "primes", [2])
+    document = synthetic.results(cells)
     synthetic.fail(cells[0], "wrong")
     synthetic.fail(cells[1], "unsupported")
-    commands.run("report", [synthetic.save(tmp_path, synthetic.results(cells))])
+    commands.run("report", [synthetic.save(tmp_path, document)])
     for stem in ("primes-throughput", "primes-p99", "overview"):
-        assert {"wrong", "unsupported", "No value to draw"} <= set(words(tmp_path / f"{stem}.svg"))
+        assert {"wrong", "unsupported"} <= set(words(tmp_path / f"{stem}.svg"))
 
 
 def test_redrawing_gives_the_same_bytes(tmp_path):
@@ -83,19 +85,14 @@ def test_redrawing_gives_the_same_bytes(tmp_path):
     assert drawn[0] == drawn[1]
 
 
-@pytest.mark.parametrize("command, stem, document, expected", [
-    ("compare", "compare", synthetic.comparison(),
-     {"Verdict: regression", "regression: −15% (−18% to −12%)", "inconclusive: +10% (unbounded)",
-      "invalid: the workload's version differs"}),
-    ("compare", "compare", {"format": 1, "verdict": "invalid", "rows": []}, {"Verdict: invalid"}),
-    ("advise", "advice", synthetic.advice(),
-     {"budget, 25 ms", "12 workers, up to 1.1k/s", "no size met the budget", "overloaded"}),
-    ("advise", "advice", {**synthetic.advice(), "pools": []}, {"budget, 25 ms"}),
-])
-def test_gate_and_advice_charts(tmp_path, command, stem, document, expected):
-    synthetic.save(tmp_path, document, f"{stem}.json")
-    assert commands.run(command, [tmp_path]) == tmp_path / f"{stem}.png"
-    assert expected <= set(words(tmp_path / f"{stem}.svg"))
+@pytest.mark.parametrize("command, fixture, picture, expected", [
+    ("report", "format-1", "overview", "This run has no pairs"),
+    ("compare", "compare-1", "compare", "Baseline: planted_baseline"),
+    ("advise", "advice-1", "advice", "Use mutex with 3 workers")])
+def test_files_of_the_first_release_are_drawn(tmp_path, command, fixture, picture, expected):
+    folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / fixture, tmp_path / "old")
+    assert commands.run(command, [folder]).exists() and (folder / f"{picture}.png").exists()
+    assert expected in " ".join(words(folder / f"{picture}.svg"))
 
 
 def test_a_missing_file_is_one_line(tmp_path):

@@ -1,113 +1,56 @@
-"""The page in headless Chromium."""
-
-import json
+"""The page's layout, in headless Chromium."""
 
 import pytest
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.select import Select
 
 import synthetic
+from browsing import box, click, errors, requests, reveal, shown, style, tips, visit
 from poolbench_charts import commands
 
 
-def visit(browser, file, width=1400):
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-        "width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
-    browser.get("about:blank")
-    errors(browser), requests(browser)
-    browser.get(file.as_uri())
-
-
-def errors(browser):
-    return [entry["message"] for entry in browser.get_log("browser")]
-
-
-def requests(browser):
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    urls = [event["params"]["request"]["url"] for event in events
-            if event["method"] == "Network.requestWillBeSent"]
-    return [url for url in urls if not url.startswith(("data:", "chrome:"))]
-
-
-def shown(browser, selector):
-    """The text of each match that takes up room."""
-    return browser.execute_script(
-        "return [...document.querySelectorAll(arguments[0])]"
-        ".filter(e => e.getBoundingClientRect().width).map(e => e.textContent)", selector)
-
-
-def click(browser, xpath):
-    element = browser.find_element(By.XPATH, xpath)
-    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-    element.click()
-
-
-def test_hiding_a_pool_hides_it_alone_in_charts_and_tables(browser, varied):
-    visit(browser, varied / "report.html")
-    marks, rows = shown(browser, "figure use:has(title)"), shown(browser, "tbody th")
-    assert any(mark.startswith("stealing") for mark in marks) and "stealing" in rows
-
-    click(browser, "//*[@id='pools']/label[span='stealing']")
-    assert shown(browser, "figure use:has(title)") == [
-        mark for mark in marks if not mark.startswith("stealing")]
-    assert shown(browser, "tbody th") == [row for row in rows if row != "stealing"]
-
-    click(browser, "//*[@id='pools']/label[span='stealing']")
-    assert shown(browser, "figure use:has(title)") == marks
-    assert errors(browser) == []
-    assert requests(browser) == [(varied / "report.html").as_uri()]
-
-
-def test_sorting_goes_by_value_with_absent_values_last(browser, varied):
-    cells = synthetic.varied()["poolbench"]["cells"]
-    measured = sorted((cell for cell in cells if "p99_ns" in cell["metrics"]),
-                      key=lambda cell: cell["metrics"]["p99_ns"]["median"])
-    pools = [cell["pool"] for cell in measured]
-    assert len(pools) < len(cells)
-    visit(browser, varied / "report.html")
-    for expected in (pools, pools[::-1]):
-        click(browser, "//*[@id='cells']//button[text()='p99_ns']")
-        assert shown(browser, "#cells tbody th")[:len(pools)] == expected
-    assert errors(browser) == []
-
-
-def test_exact_values_and_the_workload_filter(browser, varied):
-    visit(browser, varied / "report.html")
-    Select(browser.find_element(By.ID, "workload")).select_by_visible_text("step")
-    assert shown(browser, "#cells tbody th") == ["elastic:core=2", "manager", "polling"]
-    assert "20 µs" in shown(browser, "#cells td")
-    click(browser, "//*[@id='exact']")
-    assert "20,000 (18,000 to 22,000)" in shown(browser, "#cells td")
-
-
-@pytest.mark.parametrize("width", [360, 900, 1400])
-def test_the_page_fits_and_its_charts_stay_legible(browser, varied, width):
-    visit(browser, varied / "report.html", width)
+@pytest.mark.parametrize("width", [380, 760, 1300])
+def test_the_page_fits_and_nothing_covers_a_heading_or_a_name(browser, varied, width):
+    visit(browser, varied / "report.html", "#tcp", width)
     assert browser.execute_script("return document.documentElement.scrollWidth") <= width
-    widths = browser.execute_script(
-        "return [...document.querySelectorAll('.panels svg')].map(e => e.clientWidth)")
-    assert min(widths) >= 300
+    assert min(shown(browser, ".panels svg", "clientWidth")) >= 295
+    assert 0 <= box(browser, "#tcp h3")["top"] - box(browser, "#pools")["bottom"] < 40
+    click(browser, "nav [href='#table']")
+    assert 0 <= box(browser, "#table h2")["top"] - box(browser, "#pools")["bottom"] < 60
+
+    def names():
+        return shown(browser, "#cells tbody tr:first-child > :nth-child(-n+3)",
+                     "getBoundingClientRect().left")
+
+    before = names()
+    reveal(browser, "#cells td:last-child")
+    assert shown(browser, "#table .scroll", "scrollLeft")[0] > 0
+    assert names() == pytest.approx(before, abs=1)
 
 
-def test_findings_come_first_and_the_command_last(browser, varied):
+def test_the_answer_comes_first_and_the_command_last(browser, varied):
     visit(browser, varied / "report.html")
-    sections = shown(browser, "main > section")
-    assert "On sleep:wait=1ms, the leaders tie." in sections[0]
-    for text in ("planted crashed", "planted timeout", "The generator ran late"):
-        assert text in sections[-2]
-    assert sections[-1].strip().endswith("poolbench run --seed 1")
+    assert shown(browser, "main > section", "id") == [
+        "answer", "overview", "charts", "table", "warnings", "machine"]
+    assert box(browser, "#overview")["top"] < 900
+    for text in ("planted crashed", "planted timeout", "planted wrong", "The generator ran late"):
+        assert text in shown(browser, "#warnings")[0] and text in shown(browser, "#sleep")[0]
+    assert shown(browser, "#machine pre") == ["poolbench run --seed 1"]
+    assert not any("_" in heading for heading in shown(browser, "thead th"))
 
 
 def test_names_stay_text(browser, tmp_path):
     names = ["_under", r"$\frac$", "<script>alert(1)</script>", "\"'&amp;{{ 1 }}", "池"]
     workload = "</title><img src=x>$a$"
-    document = synthetic.results(synthetic.sweep(names, workload, [2], phases=["throughput"]))
+    cells = [cell for label in (workload, "pools")
+             for cell in synthetic.sweep(names, label, [2], phases=["throughput"])]
+    cells[0]["warnings"] = ["<img src=y>"]
+    document = synthetic.results(cells)
     document["poolbench"]["plan"]["command"] = "</pre><b>"
     visit(browser, commands.run("report", [synthetic.save(tmp_path, document)]))
-    assert sorted(shown(browser, "#pools span")) == sorted(names)
-    assert shown(browser, "#cells tbody th") == names
-    assert [tip.partition(",")[0] for tip in shown(browser, "figure use:has(title)")] == names
-    assert shown(browser, ".finding h3") == [workload]
+    assert sorted(shown(browser, "#pools .toggle")) == sorted(names)
+    assert shown(browser, "#cells tbody th") == names * 2
+    assert {tip.partition(",")[0] for tip in tips(browser)} == set(names)
+    assert shown(browser, ".answer a") == [workload, "pools"]
+    assert shown(browser, ".workload", "id") == ["title-img-src-x-a", "pools-2"]
     assert shown(browser, "pre") == ["</pre><b>"]
     assert errors(browser) == []
 
@@ -129,9 +72,11 @@ def test_runs_stand_side_by_side_with_their_own_values(browser, tmp_path):
         folders.append(synthetic.save(tmp_path / name, synthetic.results([cell, other])))
     page = commands.run("report", folders)
     assert {file.name for file in folders[0].iterdir()} == {"results.json", "side-by-side.html"}
-    visit(browser, page)
-    assert shown(browser, "#section-1 .origin") == [f"A {folders[0]}", f"B {folders[1]}"]
-    assert shown(browser, "#section-1 use:has(title)") == ["mutex, 2 workers: 1k",
-                                                           "mutex, 2 workers: 3k"]
-    assert shown(browser, "#cells tbody td:nth-child(2)") == ["A", "B", "A", "B"]
+    visit(browser, page, width=380)
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 380
+    assert shown(browser, "#primes figure .origin") == [f"A {folders[0]}", f"B {folders[1]}"]
+    assert tips(browser, "#primes") == ["mutex, 2 workers: 1k/s", "mutex, 2 workers: 3k/s"]
+    assert shown(browser, "#cells .badge") == ["A", "B", "A", "B"]
+    assert style(browser, ".run-0", "background-color") != style(browser, ".run-1",
+                                                                 "background-color")
     assert errors(browser) == []

@@ -1,9 +1,14 @@
-"""The sentences under a chart, so that a picture still makes sense when it travels alone."""
+"""The sentences around a chart, so that a picture still makes sense when it travels alone."""
 
 from collections.abc import Sequence
 
-from ..results import Cell, Run
-from ..units import counted, short, size_name
+from .. import words
+from ..results import Cell, Run, Workload
+from ..units import counted, short, size_name, span
+from .model import Board, Chart, Gap, Panel
+
+_MOST_WARNINGS = 4
+_MOST_NAMED_CELLS = 6
 
 
 def sentences(*parts: str) -> str:
@@ -18,39 +23,57 @@ def machine(run: Run) -> str:
 
 
 def rates(cells: Sequence[Cell]) -> str:
-    offered = sorted(cell.offered_per_s for cell in cells if cell.offered_per_s is not None)
-    return " to ".join(dict.fromkeys(short(rate, "1/s") for rate in offered[:1] + offered[-1:]))
+    return span((cell.offered_per_s for cell in cells if cell.offered_per_s), "1/s")
 
 
-def offered_load(run: Run, cells: Sequence[Cell]) -> str:
+def offered_load(run: Run, workload: Workload, cells: Sequence[Cell]) -> str:
+    if workload.closed_loop:
+        return "Closed loop: each client waits for its answer."
     if not rates(cells):
         return ""
     if run.trace_file:
         return f"Offered load: {rates(cells)} on average, replayed from {run.trace_file}."
     if run.load:
-        return f"Offered load: {short(run.load, 'fraction')} of ideal capacity, {rates(cells)}."
+        return f"Offered load: {short(run.load, 'share')} of ideal capacity, {rates(cells)}."
     return f"Offered load: {rates(cells)}."
 
 
 def trials(cells: Sequence[Cell], intervals: bool = True) -> str:
-    counts = sorted({cell.trials for cell in cells if cell.metrics})
+    counts = {cell.trials for cell in cells if cell.metrics}
     if not counts:
         return ""
-    if counts == [1]:
+    if counts == {1}:
         return "One trial a cell, so no intervals." if intervals else "One trial a cell."
-    span = " to ".join(dict.fromkeys((str(counts[0]), str(counts[-1]))))
-    return f"Medians of {span} trials{', with intervals' if intervals else ''}."
+    return f"Medians of {span(counts, 'count')} trials{', with intervals' if intervals else ''}."
 
 
-def left_out(cells: Sequence[Cell]) -> str:
-    """Names the cells that a chart without a thread axis has no place for."""
-    pools: dict[str, dict[str, None]] = {}
-    for cell in cells:
-        if cell.status != "ok":
-            pools.setdefault(cell.status, {})[cell.pool] = None
-    groups = [f"{', '.join(names)} ({status})" for status, names in pools.items()]
-    return f"Not drawn: {'; '.join(groups)}." if groups else ""
+def tip(cell: Cell, value: str = "") -> str:
+    """All that is known against the cell comes with its value."""
+    facts = "; ".join(fact for fact in (value, words.trouble(cell)) if fact)
+    return "\n".join((f"{cell.pool}, {size_name(cell.workers)}: {facts}",
+                      *(f"⚠ {warning}" for warning in cell.warnings)))
 
 
-def tip(cell: Cell, value: str) -> str:
-    return f"{cell.pool}, {size_name(cell.workers)}: {value}"
+def gaps(cell: Cell, x: float | None, metric: str = "") -> list[Gap]:
+    """The cell's marks. Being overloaded is no mark against a throughput that was measured."""
+    marks = [mark for mark in cell.marks if mark != "overloaded" or metric not in cell.metrics]
+    if "quiet" in metric and "p99_ns" in cell.metrics and metric not in cell.metrics:
+        return [Gap(cell.pool, mark, x, tip(cell, "too little of the time was quiet"))
+                for mark in (*marks, "not quiet")]
+    return [Gap(cell.pool, mark, x, tip(cell)) for mark in marks]
+
+
+def _warnings(cells: Sequence[Cell]) -> list[str]:
+    lines = [f"{warning} ({counted(len(some), 'cell')})" if len(some) > _MOST_NAMED_CELLS
+             else f"{words.cell_list(some)}: {warning}"
+             for warning, some in words.warned(cells).items()]
+    if len(lines) > _MOST_WARNINGS:
+        lines[_MOST_WARNINGS - 1:] = [f"{len(lines) - _MOST_WARNINGS + 1} more are in report.html."]
+    return lines
+
+
+def workload_chart(run: Run, workload: Workload, cells: Sequence[Cell], kind: str, title: str,
+                   caption: Sequence[str], rows: Sequence[Sequence[Panel | Board]]) -> Chart:
+    """A chart of `cells`, with their warnings."""
+    return Chart(kind, f"{workload.label}: {title}", workload.description, sentences(*caption),
+                 machine(run), rows, hollow="marked cell", warnings=_warnings(cells))

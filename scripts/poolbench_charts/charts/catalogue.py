@@ -3,13 +3,14 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from ..files import Refusal
-from ..results import Run, Workload
-from . import latency, step, sweep, task_size
-from .model import Chart, share_x, share_y
+from ..results import LATENCY, THROUGHPUT, Run, Workload
+from . import latency, ratios, step, sweep, task_size
+from .model import Chart, Panel
+from .reach import share_x, share_y
 
 MAX_WORKLOADS = 200
 _MAX_STEM = 60
@@ -22,16 +23,29 @@ class Entry:
     chart: Chart
 
 
-def _slug(text: str) -> str:
-    return re.sub(r"[\W_]+", "-", text.lower(), flags=re.ASCII)[:_MAX_STEM].strip("-") or "workload"
+def slugs(labels: Iterable[str]) -> dict[str, str]:
+    """A workload goes by its name, and with its parameters if another has that name."""
+    names = {label: label.partition(":")[0] for label in labels}
+    uses = Counter(names.values())
+    return {label: re.sub(r"[\W_]+", "-", (name if uses[name] == 1 else label).lower(),
+                          flags=re.ASCII)[:_MAX_STEM].strip("-") or "workload"
+            for label, name in names.items()}
+
+
+def first_free(wanted: Sequence[str], taken: Container[str]) -> str:
+    numbered = (f"{wanted[-1]}-{number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain(wanted, numbered) if name not in taken)
 
 
 def _workload_charts(run: Run, workload: Workload) -> list[Chart]:
-    throughput, p99 = sweep.has_throughput(workload), sweep.has_latency(workload)
-    # Without any value there is no telling which phase ran, and both charts show the failures.
-    charts = [sweep.throughput(run, workload) if throughput or not p99 else None,
-              sweep.p99(run, workload) if p99 or not throughput else None,
-              latency.distribution(run, workload), latency.cpu_cost(run, workload)]
+    if not workload.cells:
+        return []
+    charts = [ratios.ratios(run, workload)]
+    if THROUGHPUT in workload.phases:
+        charts.append(sweep.throughput(run, workload))
+    if LATENCY in workload.phases:
+        charts += [sweep.p99(run, workload), sweep.delay(run, workload),
+                   latency.distribution(run, workload), latency.cpu_cost(run, workload)]
     return [chart for chart in charts if chart]
 
 
@@ -42,17 +56,13 @@ def catalogue(run: Run) -> list[Entry]:
     entries: dict[str, Entry] = {}
 
     def add(stems: Sequence[str], workload: str | None, chart: Chart) -> None:
-        numbered = (f"{stems[-1]}-{number}" for number in itertools.count(2))
-        stem = next(stem for stem in itertools.chain(stems, numbered) if stem not in entries)
+        stem = first_free(stems, entries)
         entries[stem] = Entry(stem, workload, chart)
 
-    names = Counter(workload.label.partition(":")[0] for workload in run.workloads)
-    for workload in run.workloads:
-        name = workload.label.partition(":")[0]
-        slug = _slug(name if names[name] == 1 else workload.label)
+    for workload, slug in zip(run.workloads, slugs(w.label for w in run.workloads).values()):
         for chart in step.step_charts(run, workload):
             add(["step", chart.kind, f"{slug}-{chart.kind}"], workload.label, chart)
-        for chart in _workload_charts(run, workload) if workload.cells else []:
+        for chart in _workload_charts(run, workload):
             add([f"{slug}-{chart.kind}"], workload.label, chart)
     if sizes := task_size.task_size(run):
         add(["task-size"], None, sizes)
@@ -60,12 +70,13 @@ def catalogue(run: Run) -> list[Entry]:
 
 
 def align(entries: Sequence[Entry]) -> None:
-    """Puts the same chart of different runs on the same scales."""
-    groups: dict[tuple[str | None, str], list[Chart]] = {}
+    """Puts the same panel of different runs on the same scales."""
+    groups: dict[tuple[str | None, str, str], list[Panel]] = {}
     for entry in entries:
-        groups.setdefault((entry.workload, entry.chart.kind), []).append(entry.chart)
-    for charts in groups.values():
-        for column in itertools.zip_longest(*(chart.panels for chart in charts)):
-            panels = [panel for panel in column if panel]
-            share_x(panels)
-            share_y(panels)
+        for panel in entry.chart.panels:
+            # What follows a title's comma is the size, which may differ between runs.
+            key = (entry.workload, entry.chart.kind, panel.title.partition(",")[0])
+            groups.setdefault(key, []).append(panel)
+    for panels in groups.values():
+        share_x(panels)
+        share_y(panels)

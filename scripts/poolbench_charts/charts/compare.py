@@ -1,12 +1,14 @@
-"""The gate's intervals against their margins, from compare.json."""
+"""The gate's verdict, and its intervals against their margins, from compare.json."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .. import words
 from ..files import Node, require_format
-from ..styles import Style
+from ..styles import ALARM_TINT, Style
 from ..units import short, shortened, size_name
+from . import captions
 from .model import Axis, Chart, Interval, Panel, Point, Rule, Series
 
 MAX_ROWS = 120
@@ -31,50 +33,56 @@ class _Row:
     higher_is_better: bool
     margin: float
     change: float | None
-    interval: Interval
+    interval: Interval | None
+    raw_change: float | None
     verdict: str
     reason: str
 
 
 def _row(node: Node) -> _Row:
-    if node["verdict"].text() not in VERDICT_STYLES:
-        raise node["verdict"].damaged("one of " + ", ".join(VERDICT_STYLES))
     ratio = node["ratio"].otherwise({})
     median, low, high = (ratio[key].optional_number() for key in ("median", "low", "high"))
+    raw = node["raw_ratio"].optional_number()
     label = " · ".join((shortened(node["pool"].text(), 32), shortened(node["workload"].text(), 32),
                         size_name(node["workers"].count())))
+    interval = (-math.inf if low is None else low - 1, math.inf if high is None else high - 1)
     return _Row(label, node["metric"].shown(), node["better"].shown() == "higher",
                 node["margin"].otherwise(0).number(), None if median is None else median - 1,
-                (-math.inf if low is None else low - 1, math.inf if high is None else high - 1),
-                node["verdict"].text(), node["reason"].shown())
+                interval if node["has_interval"].flag(True) else None,
+                None if raw is None else raw - 1, node["verdict"].choice(VERDICT_STYLES),
+                node["reason"].prose())
 
 
-def _note(row: _Row) -> str:
-    if row.change is None:
-        return shortened(f"{row.verdict}: {row.reason}" if row.reason else row.verdict, 90)
-    low, high = (short(end, "change") if math.isfinite(end) else "unbounded"
-                 for end in row.interval)
-    span = low if low == high else f"{low} to {high}"
-    return f"{row.verdict}: {short(row.change, 'change')} ({span})"
+def _note(row: _Row, reasons: Sequence[str]) -> str:
+    ends = [short(end, "change") if math.isfinite(end) else "unbounded"
+            for end in row.interval or ()]
+    span = " to ".join(dict.fromkeys(ends)) or "no interval"
+    raw = "" if row.raw_change is None else f", raw P99 {short(row.raw_change, 'change')}"
+    footnote = f" [{reasons.index(row.reason) + 1}]" if row.reason else ""
+    return f"{row.verdict}: {short(row.change or 0, 'change')} ({span}){raw}{footnote}"
 
 
-def _panel(rows: Sequence[_Row], left: float, right: float) -> Panel:
-    ends = [abs(end) for row in rows if row.change is not None
-            for end in (row.change, *row.interval) if math.isfinite(end)]
+def _without_ratio(row: _Row) -> str:
+    metric = "" if row.metric in ("", "all") else f", {words.metric_name(row.metric)}"
+    return f"{row.verdict}: {row.label}{metric}{f': {row.reason}' if row.reason else ''}"
+
+
+def _panel(rows: Sequence[_Row], reasons: Sequence[str], left: float, right: float) -> Panel:
+    ends = [abs(end) for row in rows for end in (row.change or 0, *(row.interval or ()))
+            if math.isfinite(end)]
     reach = min(1.15 * max(0.01, *ends, *(1.5 * row.margin for row in rows)), _WIDEST_CHANGE)
     better = "higher" if rows[0].higher_is_better else "lower"
     panel = Panel(
-        f"{rows[0].metric} ({better} is better)" if rows[0].metric else "Whole cells",
+        f"{words.heading(rows[0].metric)} ({better} is better)",
         Axis("Candidate against baseline", "change", limits=(max(-reach, -1), reach)),
         Axis("", limits=(0.4 - len(rows), 0.6), ticks=[(-i, r.label) for i, r in enumerate(rows)]),
         x_rule=Rule(0, "no change"), width=left + 4.4 + right,
         height=1.15 + _ROW_HEIGHT * len(rows), left=left, right=right)
     for i, row in enumerate(rows):
         worse = (-math.inf, -row.margin) if row.higher_is_better else (row.margin, math.inf)
-        panel.zones.append((worse, (-i - 0.5, -i + 0.5)))
-        panel.notes.append((-i, _note(row)))
-        if row.change is not None:
-            panel.series.append(Series(row.verdict, [Point(row.change, -i, row.interval)]))
+        panel.zones.append((worse, (-i - 0.5, -i + 0.5), ALARM_TINT))
+        panel.notes.append((-i, _note(row, reasons)))
+        panel.series.append(Series(row.verdict, [Point(row.change or 0, -i, row.interval)]))
     return panel
 
 
@@ -82,17 +90,24 @@ def compare(document: Node) -> Chart:
     require_format(document)
     every = [_row(node) for node in document["rows"].items()]
     rows = sorted(every, key=lambda row: list(VERDICT_STYLES).index(row.verdict))[:MAX_ROWS]
-    left = 0.35 + _CHARACTER_WIDTH * max((len(row.label) for row in rows), default=0)
-    right = 0.2 + _CHARACTER_WIDTH * max((len(_note(row)) for row in rows), default=0)
-    groups = [[row for row in rows if row.metric == metric]
+    drawn = [row for row in rows if row.change is not None]
+    reasons = list(dict.fromkeys(row.reason for row in drawn if row.reason))
+    left = 0.35 + _CHARACTER_WIDTH * max((len(row.label) for row in drawn), default=0)
+    right = 0.2 + _CHARACTER_WIDTH * max((len(_note(row, reasons)) for row in drawn), default=0)
+    groups = [[row for row in drawn if row.metric == metric]
               for metric in dict.fromkeys(row.metric for row in every)]
-    panels = [_panel(group, left, right) for group in groups if group]
-    caption = ("Each row is the median change with its interval. The tinted zone is worse than the "
-               "margin allows: an interval wholly inside it is a regression, and one that crosses "
-               "its edge is inconclusive.")
-    if len(rows) < len(every):
-        caption += f" These are the {len(rows)} most serious of {len(every)} rows."
-    return Chart("compare", f"Verdict: {document['verdict'].text()}",
-                 "How the candidate differs from the baseline", caption, "",
-                 [[panel] for panel in panels or [Panel("", Axis("", ticks=[]), Axis(""))]],
-                 legend=False)
+    caption = captions.sentences(
+        "Each row is the median change with its interval. The tinted zone is worse than the margin "
+        "allows: an interval wholly inside it is a regression, and one that crosses its edge is "
+        "inconclusive." if drawn else "",
+        "" if document["paired"].flag(True) or not drawn
+        else "The two sides did not take turns, so a change in the machine counts as one too.",
+        f"These are the {len(rows)} most serious of {len(every)} rows."
+        if len(rows) < len(every) else "")
+    lead = [f"{side.title()}: {document[side].shown()}" for side in ("baseline", "candidate")]
+    lead += [_without_ratio(row) for row in rows if row.change is None]
+    return Chart("compare", f"Verdict: {document['verdict'].text()}", "", caption, "",
+                 [[_panel(group, reasons, left, right)] for group in groups if group],
+                 legend=False, lead=lead + ([] if every else ["Nothing was compared."]),
+                 notes=[f"[{i}] {reason}" for i, reason in enumerate(reasons, 1)],
+                 warnings=document["warnings"].sentences())

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Interval = tuple[float, float]
+Side = Literal["low", "high"]
+Standing = Literal["pick", "as good", "undecided", "other", "unranked"]
 
 
 @dataclass
@@ -17,6 +19,8 @@ class Axis:
     ticks: list[tuple[float, str]] | None = None
     # Values to make room for, beside the panel's own.
     include: list[float] = field(default_factory=list)
+    # The side on which a straggler may fall off the scale. None makes room for every value.
+    worse: Side | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Point:
     y_interval: Interval | None = None
     hollow: bool = False
     ringed: bool = False
+    # No line leads to or from it, and it has no say in the scale.
+    apart: bool = False
     tip: str = ""
 
 
@@ -36,12 +42,13 @@ class Series:
 
     name: str
     points: list[Point]
-    form: Literal["joined", "line", "steps", "flat"] = "joined"
+    form: Literal["joined", "dots", "line", "steps", "flat"] = "joined"
+    bold: bool = False
 
 
 @dataclass(frozen=True)
 class Gap:
-    """A cell without a value, shown in a strip above the plot. A baseline has no x."""
+    """A cell in trouble, shown in a strip above the plot. Those without an x share its end."""
 
     name: str
     status: str
@@ -67,29 +74,51 @@ class Panel:
     y_rule: Rule | None = None
     # A grey profile behind the lines, as (x, height from 0 to 1).
     backdrop: list[tuple[float, float]] = field(default_factory=list)
-    # Tinted rectangles, as (x interval, y interval).
-    zones: list[tuple[Interval, Interval]] = field(default_factory=list)
+    # Tinted rectangles, as (x interval, y interval, colour).
+    zones: list[tuple[Interval, Interval, str]] = field(default_factory=list)
     # Text in the right margin, as (y, text).
     notes: list[tuple[float, str]] = field(default_factory=list)
-    width: float = 5.0
-    height: float = 3.7
+    width: float = 4.4
+    height: float = 3.3
     left: float = 0.92
     right: float = 0.2
 
-    def x_values(self) -> list[float]:
-        values = [gap.x for gap in self.gaps if gap.x is not None]
-        for series in self.series:
-            for point in series.points:
-                values += [point.x, *(point.x_interval or ())]
-        return values + self.x.include
 
-    def y_values(self) -> list[float]:
-        values = [y for _, y in self.ideal] + ([self.y_rule.at] if self.y_rule else [])
-        for series in self.series:
-            for point in series.points:
-                if point.y is not None:
-                    values += [point.y, *(point.y_interval or ())]
-        return values + self.y.include
+@dataclass(frozen=True)
+class Bar:
+    value: float
+    text: str
+    tip: str
+
+
+@dataclass(frozen=True)
+class BoardRow:
+    pool: str
+    # One for each column, or None. `remark` stands in the first column that has none.
+    bars: list[Bar | None]
+    remark: str = ""
+    alarming: bool = False
+    standing: Standing = "other"
+    tip: str = ""
+
+
+@dataclass
+class Board:
+    """A workload's answer in words, above a row of bars for each pool."""
+
+    title: str
+    answer: str
+    detail: str
+    columns: list[tuple[str, Side]]  # Each heading, and on which side values are worse.
+    rows: list[BoardRow]
+    width: float = 4.4
+
+    ROW = 0.175
+    HEAD = 1.14
+
+    @property
+    def height(self) -> float:
+        return self.HEAD + self.ROW * len(self.rows) + 0.14
 
 
 @dataclass
@@ -99,23 +128,21 @@ class Chart:
     subtitle: str
     caption: str
     machine: str
-    rows: list[list[Panel]]
+    rows: Sequence[Sequence[Panel | Board]]
     # The lines that the legend has under a series' name.
     remarks: dict[str, list[str]] = field(default_factory=dict)
     legend: bool = True
+    # What a hollow marker means, for the legend.
+    hollow: str = ""
+    # Paragraphs above the panels, and below them.
+    lead: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def panels(self) -> list[Panel]:
-        return [panel for row in self.rows for panel in row]
+        return [panel for row in self.rows for panel in row if isinstance(panel, Panel)]
 
 
-def share_y(panels: Sequence[Panel]) -> None:
-    values = sorted({value for panel in panels for value in panel.y_values()})
-    for panel in panels:
-        panel.y.include = values
-
-
-def share_x(panels: Sequence[Panel]) -> None:
-    values = sorted({value for panel in panels for value in panel.x_values()})
-    for panel in panels:
-        panel.x.include = values
+def in_rows(panels: Sequence[Panel | Board], columns: int) -> list[Sequence[Panel | Board]]:
+    return [panels[i:i + columns] for i in range(0, len(panels), columns)]

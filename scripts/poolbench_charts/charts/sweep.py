@@ -1,114 +1,103 @@
-"""Throughput and P99 against threads."""
+"""Throughput, latency and the pool's own delay against threads."""
 
-import math
-from collections.abc import Sequence
-
+from .. import words
 from ..results import Cell, Run, Workload
 from ..units import counted, with_interval
 from . import captions
-from .model import Axis, Chart, Gap, Panel, Point, Rule, Series, share_y
+from .model import Axis, Chart, Panel, Point, Rule, Series
+from .reach import share_y
+from .threads import nudges, thread_axis
 
-# With one thread count, the pools spread over the whole axis. It spans so little (in natural
-# logarithms) that no other count, such as that of the cores, falls among them.
-_LONE_SPAN = 1e-4
-
-
-def has_throughput(workload: Workload) -> bool:
-    return any("tasks_per_s" in cell.metrics for cell in workload.cells)
-
-
-def has_latency(workload: Workload) -> bool:
-    return any("p99_ns" in cell.metrics or cell.status == "overloaded" for cell in workload.cells)
-
-
-def _thread_axis(sizes: Sequence[int]) -> Axis:
-    first, last = (sizes[0], sizes[-1]) if sizes else (1, 1)
-    margin = (last / first) ** 0.15 if last > first else math.exp(0.65 * _LONE_SPAN)
-    return Axis("Worker threads" if sizes else "Baselines have no thread count",
-                limits=(first / margin, last * margin), log=True,
-                ticks=[(size, str(size)) for size in sizes])
-
-
-def _nudges(pools: Sequence[str], sizes: Sequence[int], share: float) -> dict[str, float]:
-    """Factors that move pools sideways, so that equal values do not hide each other.
-
-    Neighbours are at most `share` of the axis apart.
-    """
-    if len(sizes) > 1:
-        nearest = min(math.log(b / a) for a, b in zip(sizes, sizes[1:]))
-        step = min(0.3 * nearest / len(pools), share * math.log(sizes[-1] / sizes[0]))
-    else:
-        step = _LONE_SPAN / max(len(pools), 5)
-    return {pool: math.exp((i - (len(pools) - 1) / 2) * step) for i, pool in enumerate(pools)}
+_QUIET = "Quiet P99 leaves out the times when the host stalled the machine."
 
 
 def _point(cell: Cell, x: float, metric: str, unit: str) -> Point:
     value = cell.metrics.get(metric)
     if value is None:
         return Point(x, None)
-    overloaded = cell.status == "overloaded"
-    text = with_interval(value, unit) + (", overloaded" if overloaded else "")
-    return Point(x, value.median, y_interval=(value.low, value.high), hollow=overloaded,
-                 tip=captions.tip(cell, text))
+    return Point(x, value.median, y_interval=(value.low, value.high), hollow=bool(cell.marks),
+                 apart=bool(cell.unfair), tip=captions.tip(cell, with_interval(value, unit)))
 
 
-def _panel(run: Run, workload: Workload, title: str, metric: str, y: Axis) -> Panel:
+def _panel(run: Run, workload: Workload, metric: str, y: Axis, unit: str) -> Panel:
     sized = [cell for cell in workload.cells if cell.workers]
     sizes = sorted({cell.workers for cell in sized})
-    # Throughput climbs steeply, and there a wide nudge would read as a difference.
-    nudges = _nudges(list(dict.fromkeys(cell.pool for cell in sized)), sizes,
-                     0.007 if metric == "tasks_per_s" else 0.016)
-    panel = Panel(title, _thread_axis(sizes), y)
+    panel = Panel(words.heading(metric), thread_axis(sizes), y)
     if sizes:
         panel.x_rule = Rule(run.usable_cores, counted(run.usable_cores, "core"))
-    for pool, nudge in nudges.items():
+    # Throughput climbs steeply, and there a wide nudge would read as a difference.
+    for pool, nudge in nudges(list(dict.fromkeys(cell.pool for cell in sized)), sizes,
+                              0.007 if metric == "tasks_per_s" else 0.016).items():
         cells = sorted((cell for cell in sized if cell.pool == pool), key=lambda c: c.workers)
         panel.series.append(
-            Series(pool, [_point(cell, cell.workers * nudge, metric, y.unit) for cell in cells]))
+            Series(pool, [_point(cell, cell.workers * nudge, metric, unit) for cell in cells]))
     for cell in workload.cells:
         if metric in cell.metrics and not cell.workers:
-            panel.series.append(Series(cell.pool, [_point(cell, 1, metric, y.unit)], "flat"))
-        elif metric not in cell.metrics and cell.status != "ok":
-            panel.gaps.append(Gap(cell.pool, cell.status, cell.workers or None,
-                                  captions.tip(cell, cell.reason or cell.status)))
+            panel.series.append(Series(cell.pool, [_point(cell, 1, metric, unit)], "flat"))
+        panel.gaps += captions.gaps(cell, cell.workers or None, metric)
     return panel
 
 
 def throughput_panel(run: Run, workload: Workload) -> Panel:
-    panel = _panel(run, workload, "Throughput", "tasks_per_s", Axis("Tasks per second"))
-    if has_throughput(workload):
+    panel = _panel(run, workload, "tasks_per_s", Axis("Tasks per second", worse="low"), "1/s")
+    if workload.has("tasks_per_s"):
         panel.ideal = sorted({cell.workers: cell.ideal_tasks_per_s for cell in workload.cells
                               if cell.workers and cell.ideal_tasks_per_s}.items())
     return panel
 
 
-def p99_panel(run: Run, workload: Workload) -> Panel:
-    return _panel(run, workload, "P99", "p99_ns", Axis("Latency", "ns"))
+def latency_panel(run: Run, workload: Workload, metric: str, label: str = "Latency") -> Panel:
+    return _panel(run, workload, metric, Axis(label, "ns", worse="high"), "ns")
+
+
+def witnessed(workload: Workload) -> bool:
+    return workload.has("quiet_share") or workload.has("p99_quiet_ns")
 
 
 def throughput(run: Run, workload: Workload) -> Chart:
     panel = throughput_panel(run, workload)
-    hollow = any(point.hollow for series in panel.series for point in series.points)
-    caption = captions.sentences(
-        "Tasks completed at saturation; higher is better.", captions.trials(workload.cells),
-        "Pools are nudged sideways.", "The dotted line is the ideal." if panel.ideal else "",
-        captions.offered_load(run, workload.cells).replace(":", " in the latency phase:", 1),
-        "Hollow cells were overloaded by it." if hollow else "")
-    return Chart("throughput", f"{workload.label}: throughput against threads",
-                 workload.description, caption, captions.machine(run), [[panel]])
+    overloaded = [cell for cell in workload.cells
+                  if cell.status == "overloaded" and "tasks_per_s" in cell.metrics]
+    caption = (
+        "Closed loop: each client waits for its answer; higher is better." if workload.closed_loop
+        else "Tasks completed at saturation; higher is better.", captions.trials(workload.cells),
+        "The dotted line is the ideal." if panel.ideal else "",
+        f"A hollow cell with no mark above it was overloaded by {captions.rates(overloaded)} in "
+        "the latency phase." if overloaded else "")
+    return captions.workload_chart(run, workload, workload.cells, "throughput",
+                                   "throughput against threads", caption, [[panel]])
 
 
 def p99(run: Run, workload: Workload) -> Chart:
-    panels = [p99_panel(run, workload)]
-    steady = any("p99_steady_ns" in cell.metrics for cell in workload.cells)
-    if steady:
-        panels.append(_panel(run, workload, "Steady P99", "p99_steady_ns", Axis("Latency", "ns")))
+    panels, meaning = [latency_panel(run, workload, "p99_ns")], ""
+    if witnessed(workload):
+        panels.append(latency_panel(run, workload, "p99_quiet_ns"))
+        meaning = _QUIET
+    elif workload.has("p99_steady_ns"):
+        panels.append(latency_panel(run, workload, "p99_steady_ns"))
+        meaning = "Steady P99 ignores rare stalls, the pool's own too."
     share_y(panels)
+    if workload.has("p50_ns"):
+        panels.insert(0, latency_panel(run, workload, "p50_ns"))
     overloaded = any(cell.status == "overloaded" for cell in workload.cells)
-    caption = captions.sentences(
+    caption = (
         "From due time to completion; lower is better.",
-        captions.offered_load(run, workload.cells), captions.trials(workload.cells),
-        "An overloaded cell's backlog kept growing, so it has no P99." if overloaded else "",
-        "Steady P99 ignores rare stalls, the pool's own too." if steady else "")
-    return Chart("p99", f"{workload.label}: P99 latency against threads", workload.description,
-                 caption, captions.machine(run), [panels])
+        captions.offered_load(run, workload, workload.cells), captions.trials(workload.cells),
+        "An overloaded cell's backlog kept growing, so it has no latency." if overloaded else "",
+        meaning)
+    return captions.workload_chart(run, workload, workload.cells, "p99",
+                                   "latency against threads", caption, [panels])
+
+
+def delay(run: Run, workload: Workload) -> Chart | None:
+    if not workload.has("queue_p99_ns"):
+        return None
+    quiet = ["queue_p99_quiet_ns"] if witnessed(workload) else []
+    panels = [latency_panel(run, workload, metric, "Post to start")
+              for metric in ("queue_p50_ns", "queue_p99_ns", *quiet)]
+    share_y(panels[1:])
+    caption = ("The delay that the pool adds: from posting a task to its start; lower is better.",
+               captions.offered_load(run, workload, workload.cells),
+               captions.trials(workload.cells), _QUIET if quiet else "")
+    return captions.workload_chart(run, workload, workload.cells, "delay",
+                                   "the delay that the pool adds", caption, [panels])

@@ -1,62 +1,34 @@
-"""A whole chart: heading, panels, legend and caption.
-
-Everything is placed by arithmetic, in inches from the top left. Matplotlib's layout engines draw a
-figure several times over, and its legend drops names that start with an underscore.
-"""
+"""A whole chart: heading, panels, legend and caption, placed by arithmetic."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-
-from ..charts.model import Chart
-from ..styles import INK, MUTED, RULE, Style
+from ..charts.model import Board, Chart, Panel
+from ..styles import CAUTION, INK, MUTED, Style
 from ..units import shortened
-from .marks import Pen, Tag, marker_look
-from .panel import IDEAL_LOOK, draw_panel
-
-SETTINGS = {
-    "font.size": 9, "font.sans-serif": ["DejaVu Sans"], "text.color": INK,
-    "text.parse_math": False,  # A `$` in a name is a dollar sign.
-    "svg.fonttype": "none", "svg.hashsalt": "poolbench",
-    "axes.edgecolor": "#9aa4b1", "axes.facecolor": "none", "axes.axisbelow": True,
-    "axes.spines.top": False, "axes.spines.right": False, "axes.spines.left": False,
-    "axes.grid": True, "axes.grid.axis": "y", "axes.titley": 1.0, "grid.color": RULE,
-    "xtick.color": "#9aa4b1", "xtick.labelcolor": MUTED, "ytick.labelcolor": MUTED,
-    "ytick.left": False, "ytick.major.size": 0, "ytick.major.pad": 5,
-}
+from .board import draw_board
+from .marks import ideal_line, markers, stroke
+from .panel import draw_panel, room_for
+from .sheet import Line, Markers, Place, Sheet, Text, letter_width, wrap
 
 _MARGIN = 0.16
+_LEAST_WIDTH = 6.4
+_TEXT_ONLY_WIDTH = 8.5
 _KEY_LINE = 0.16
 _KEY_GAP = 0.06
 _KEY_SAMPLE = 0.42
-_KEY_LETTERS = 26
+_KEY_LETTERS = 32
 _MOST_LINES = 8
+_MOST_PARAGRAPHS = 130
 
-Box = tuple[float, float, float, float]
-_Text = tuple[str, float, str, str]  # Words, size, colour and weight.
-
-
-@dataclass(frozen=True)
-class Drawing:
-    figure: Figure
-    # Each panel's left, top, width and height, under its SVG id.
-    boxes: dict[str, Box]
-    tags: dict[str, Tag]
+_Text = tuple[str, float, str, bool]  # Words, size, colour, and whether they are bold.
 
 
 @dataclass(frozen=True)
 class _Key:
     lines: list[tuple[str, str]]  # Text and colour.
-    samples: list[dict[str, Any]]
-
-
-def _letter_width(size: float) -> float:
-    """A generous mean for DejaVu Sans."""
-    return 0.57 * size / 72
+    samples: list[Line | Markers]  # Without places yet.
 
 
 def _key_lines(text: str) -> list[str]:
@@ -73,16 +45,15 @@ def _keys(chart: Chart, styles: Mapping[str, Style]) -> list[_Key]:
         if name in names:
             texts = [(name, INK), *((remark, MUTED) for remark in chart.remarks.get(name, []))]
             lines = [(line, colour) for text, colour in texts for line in _key_lines(text)]
-            stroke = {"color": style.colour, "linestyle": style.line, "linewidth": 1.5}
-            keys.append(_Key(lines, [stroke, marker_look(style)]))
+            keys.append(_Key(lines, [stroke([], style), markers([], style)]))
     if any(panel.ideal for panel in chart.panels):
-        keys.append(_Key([("ideal", MUTED)], [IDEAL_LOOK]))
+        keys.append(_Key([("ideal", MUTED)], [ideal_line([])]))
     if any(point.hollow for s in series for point in s.points):
-        keys.append(_Key([("overloaded", MUTED)], [marker_look(Style(MUTED, "o"), hollow=True)]))
+        keys.append(_Key([(chart.hollow, MUTED)], [markers([], Style(MUTED, "o"), hollow=True)]))
     return keys
 
 
-def _place_keys(keys: Sequence[_Key], height: float) -> tuple[list[tuple[float, float]], float]:
+def _place_keys(keys: Sequence[_Key], height: float) -> tuple[list[Place], float]:
     """Each key's offset, in columns no taller than `height`, and the width of them all."""
     places = []
     left = down = width = 0.0
@@ -93,59 +64,64 @@ def _place_keys(keys: Sequence[_Key], height: float) -> tuple[list[tuple[float, 
         places.append((left, down))
         down += tall + _KEY_GAP
         letters = max((len(line) for line, _ in key.lines), default=0)
-        width = max(width, left + _KEY_SAMPLE + letters * _letter_width(9) + _MARGIN)
+        width = max(width, left + _KEY_SAMPLE + letters * letter_width(9) + _MARGIN)
     return places, width
 
 
+def _draw_key(sheet: Sheet, key: _Key, left: float, down: float) -> None:
+    for sample in key.samples:
+        offsets = (0.16,) if isinstance(sample, Markers) else (0, 0.32)
+        sheet.add(replace(sample, places=[(left + offset, down) for offset in offsets]))
+    for i, (text, colour) in enumerate(key.lines):
+        sheet.add(Text((left + _KEY_SAMPLE, down + i * _KEY_LINE), text, colour, 9))
+
+
+def _paragraphs(texts: Sequence[str], size: float, colour: str, sign: str = "") -> list[_Text]:
+    more = [f"and {len(texts) - _MOST_PARAGRAPHS} more"] if len(texts) > _MOST_PARAGRAPHS else []
+    return [(sign + text, size, colour, False) for text in (*texts[:_MOST_PARAGRAPHS], *more)]
+
+
 def _wrapped(width: float, *parts: _Text) -> list[_Text]:
-    return [(line, size, colour, weight) for text, size, colour, weight in parts
-            for line in textwrap.wrap(
-                text, int(width / _letter_width(size) / (1.12 if weight == "bold" else 0.96)),
-                max_lines=_MOST_LINES, placeholder=" …")]
+    return [(line, size, colour, bold) for text, size, colour, bold in parts
+            for line in wrap(text, width - 2 * _MARGIN, size, _MOST_LINES, bold)]
 
 
 def _leading(size: float) -> float:
     return 1.5 * size / 72
 
 
-def draw_figure(chart: Chart, styles: Mapping[str, Style]) -> Drawing:
-    grid_width = max(sum(panel.width for panel in row) for row in chart.rows)
-    grid_height = sum(row[0].height for row in chart.rows)
+def draw_figure(chart: Chart, styles: Mapping[str, Style]) -> Sheet:
+    grid_width = max((sum(panel.width for panel in row) for row in chart.rows),
+                     default=_TEXT_ONLY_WIDTH)
+    rooms = [room_for([panel for panel in row if isinstance(panel, Panel)]) for row in chart.rows]
+    heights = [max(panel.height for panel in row) + room.total
+               for row, room in zip(chart.rows, rooms)]
     keys = _keys(chart, styles) if chart.legend else []
-    places, legend_width = _place_keys(keys, grid_height - 0.55)
-    width = grid_width + 0.1 + legend_width
-    head = _wrapped(width - 2 * _MARGIN, (chart.title, 13, INK, "bold"),
-                    (chart.subtitle, 9.5, MUTED, "normal"))
-    foot = _wrapped(width - 2 * _MARGIN, (chart.caption, 8.5, MUTED, "normal"),
-                    (chart.machine, 8.5, MUTED, "normal"))
-    grid_top = _MARGIN + sum(_leading(line[1]) for line in head) + 0.06
-    height = grid_top + grid_height + sum(_leading(line[1]) for line in foot) + _MARGIN
-    figure = Figure(figsize=(width, height))
+    places, legend_width = _place_keys(keys, sum(heights) - 0.3)
+    width = max(grid_width + 0.1 + legend_width, _LEAST_WIDTH)
+    head = _wrapped(width, (chart.title, 13, INK, True), (chart.subtitle, 9.5, MUTED, False),
+                    *_paragraphs(chart.lead, 10, INK))
+    foot = _wrapped(width, *_paragraphs(chart.notes, 9, INK),
+                    *_paragraphs(chart.warnings, 8.5, CAUTION, "⚠ "),
+                    *_paragraphs((chart.caption, chart.machine), 8.5, MUTED))
+    top = _MARGIN + sum(_leading(line[1]) for line in head) + 0.06
+    height = top + sum(heights) + sum(_leading(line[1]) for line in foot) + _MARGIN
+    sheet = Sheet(width, height, styles)
 
-    def write(left: float, middle: float, text: str, **look: object) -> None:
-        figure.text(left / width, 1 - middle / height, text, va="center_baseline", **look)
-
-    for down, lines in ((_MARGIN, head), (grid_top + grid_height, foot)):
-        for text, size, colour, weight in lines:
-            write(_MARGIN, down + _leading(size) / 2, text, size=size, color=colour, weight=weight)
+    for down, lines in ((_MARGIN, head), (top + sum(heights), foot)):
+        for text, size, colour, bold in lines:
+            sheet.add(Text((_MARGIN, down + _leading(size) / 2), text, colour, size, bold=bold))
             down += _leading(size)
-
     for key, (left, down) in zip(keys, places):
-        left, down = left + grid_width + 0.1, down + grid_top + 0.55
-        for sample in key.samples:
-            xs = [(left + x) / width for x in ((0.16,) if "marker" in sample else (0, 0.32))]
-            figure.add_artist(Line2D(xs, [1 - down / height] * len(xs), **sample))
-        for i, (text, colour) in enumerate(key.lines):
-            write(left + _KEY_SAMPLE, down + i * _KEY_LINE, text, color=colour)
-
-    pen, top = Pen(styles), grid_top
-    boxes: dict[str, Box] = {}
-    for row in chart.rows:
+        _draw_key(sheet, key, left + grid_width + 0.1, down + top + 0.3)
+    for row, room, tall in zip(chart.rows, rooms, heights):
         left = 0.0
         for panel in row:
-            gid = f"panel-{len(boxes)}"
-            draw_panel(figure, panel, (left, height - top - panel.height), pen).set_gid(gid)
-            boxes[gid] = (left, top, panel.width, panel.height)
+            sheet.begin_panel(panel.title, (left, top, panel.width, panel.height + room.total))
+            if isinstance(panel, Board):
+                draw_board(sheet, panel, (left, top))
+            else:
+                draw_panel(sheet, panel, (left, top), room)
             left += panel.width
-        top += row[0].height
-    return Drawing(figure, boxes, pen.tags)
+        top += tall
+    return sheet

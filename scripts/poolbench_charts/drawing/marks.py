@@ -1,90 +1,133 @@
-"""A pool's lines and markers, tagged so that the page can hide them and show their values."""
+"""A pool's lines, intervals and markers."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
-
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ..charts.model import Point, Series
-from ..styles import Style
+from ..styles import BLANK, INK, Style
+from ..units import short
 from .scale import Scale
+from .sheet import Box, Line, Markers, Place, Sheet, Text, letter_width
 
+LIFT = (math.nan, math.nan)
+# Inches above or below a plot that hold what is off its scale.
+BEYOND = 0.3
 # Sizes in points that make the shapes look equally heavy.
 _MARKER_SIZES = {"s": 5.2, "D": 4.9, "o": 5.8, "*": 9.0}
 _MARKER_SIZE = 6.5
 # A line without intervals gets about this many markers.
 _MARKERS_A_LINE = 5
+_BEYOND_TEXT = 7.5
+
+
+def markers(places: Sequence[Place], style: Style, hollow: bool = False) -> Markers:
+    size = _MARKER_SIZES.get(style.marker, _MARKER_SIZE)
+    return Markers(places, style.colour, style.marker, size, BLANK if hollow else style.colour)
+
+
+def stroke(places: Sequence[Place], style: Style, width: float = 1.5) -> Line:
+    return Line(places, style.colour, width, (4.5, 2) if style.dashed else ())
+
+
+def ideal_line(places: Sequence[Place]) -> Line:
+    return Line(places, INK, 1.3, (1.3, 2))
 
 
 @dataclass(frozen=True)
-class Tag:
-    name: str
-    tips: Sequence[str]  # One for each marker, in order.
+class Frame:
+    """Where values lie on the sheet. What is off the scale lies on its edge."""
+
+    box: Box
+    x: Scale
+    y: Scale
+
+    def across(self, x: float) -> float:
+        return self.box[0] + self.x.fraction(x) * self.box[2]
+
+    def down(self, y: float) -> float:
+        return self.box[1] + (1 - self.y.fraction(y)) * self.box[3]
 
 
-def marker_look(style: Style, hollow: bool = False) -> dict[str, Any]:
-    return {"marker": style.marker, "markersize": _MARKER_SIZES.get(style.marker, _MARKER_SIZE),
-            "markerfacecolor": "white" if hollow else style.colour, "linestyle": "none",
-            "markeredgecolor": style.colour, "markeredgewidth": 1.0 if hollow else 0.3}
-
-
-@dataclass
 class Pen:
-    """Draws the series of one figure, and records each artist under its SVG id."""
+    """Draws the series of one panel."""
 
-    styles: Mapping[str, Style]
-    tags: dict[str, Tag] = field(default_factory=dict)
+    def __init__(self, sheet: Sheet, frame: Frame, unit: str) -> None:
+        self.sheet, self.frame, self.unit = sheet, frame, unit
+        self._labels: list[tuple[float, float, float]] = []  # Left, right and height.
 
-    def stroke(self, axes: Axes, name: str, places: Sequence[tuple[float, float]],
-               tips: Sequence[str] = (), **look: Any) -> None:
-        if not places:
-            return
-        gid = f"series-{len(self.tags)}"
-        self.tags[gid] = Tag(name, tips)
-        line = Line2D(*zip(*places), color=self.styles[name].colour, gid=gid, clip_on=False, **look)
-        axes.add_artist(line)
+    def _side(self, point: Point) -> int:
+        return 0 if point.y is None else self.frame.y.side(point.y)
 
-    def series(self, axes: Axes, series: Series, x: Scale, y: Scale) -> None:
-        name, style = series.name, self.styles[series.name]
+    def _place(self, series: Series, point: Point) -> Place:
+        if point.y is None:
+            return LIFT
+        return (self.frame.across(math.inf if series.form == "flat" else point.x),
+                self.frame.down(point.y) - 0.3 * BEYOND * self._side(point))
 
-        def place(point: Point) -> tuple[float, float]:
-            across = x.high if series.form == "flat" else x.clamp(point.x)
-            return across, math.nan if point.y is None else y.clamp(point.y)
+    def _path(self, series: Series) -> list[Place]:
+        """No line touches a point that stands apart, or joins two that are off the scale."""
+        path: list[Place] = []
+        for before, point in zip([None, *series.points], series.points):
+            place = LIFT if point.apart else self._place(series, point)
+            if before and self._side(before) and self._side(point):
+                path.append(LIFT)
+            elif before and series.form == "steps":
+                path.append((place[0], path[-1][1]))
+            path.append(place)
+        if series.form == "flat" and not self._side(series.points[0]):
+            path.insert(0, (self.frame.box[0], path[0][1]))
+        return path
 
-        path = [place(point) for point in series.points]
+    def series(self, series: Series) -> None:
+        sheet, name, style = self.sheet, series.name, self.sheet.styles[series.name]
         marked = [point for point in series.points if point.y is not None]
-        if series.form == "flat":
-            path = [(x.low, path[0][1]), *path]
-        elif series.form != "joined":
+        if series.form in ("line", "steps"):
             # Pools start at different points, so that markers on lines that agree take turns.
             every = max(len(marked) // _MARKERS_A_LINE, 1)
-            marked = marked[::-1][list(self.styles).index(name) % every::every]
-        if len(path) > 1:
-            self.stroke(axes, name, path, linestyle=style.line, zorder=3,
-                        linewidth=1.1 if series.form == "flat" else 1.5,
-                        drawstyle="steps-post" if series.form == "steps" else "default")
-        self._intervals(axes, name, [(point, place(point)) for point in marked], x, y)
+            marked = marked[::-1][list(sheet.styles).index(name) % every::every][::-1]
+        placed = [(point, self._place(series, point)) for point in marked]
+        self._intervals(name, placed)
+        if series.form != "dots" and len(path := self._path(series)) > 1:
+            width = 3 if series.bold else 1.1 if series.form == "flat" else 1.5
+            sheet.add(stroke(path, style, width), name)
+        sheet.add(Markers([place for point, place in placed if point.ringed], style.colour, "o", 12,
+                          None), name)
         for hollow in (False, True):
-            points = [point for point in marked if point.hollow == hollow]
-            self.stroke(axes, name, [place(point) for point in points],
-                        [point.tip or name for point in points], zorder=5,
-                        **marker_look(style, hollow))
-        self.stroke(axes, name, [place(point) for point in marked if point.ringed], marker="o",
-                    markersize=12, markerfacecolor="none", linestyle="none", zorder=4)
+            some = [(point, place) for point, place in placed if point.hollow == hollow]
+            sheet.add(markers([place for _, place in some], style, hollow), name,
+                      [point.tip or name for point, _ in some])
+        for point, place in placed:
+            if point.y is not None and self._side(point):
+                self._label_beyond(name, point.y, place)
 
-    def _intervals(self, axes: Axes, name: str,
-                   points: Sequence[tuple[Point, tuple[float, float]]], x: Scale, y: Scale) -> None:
-        bars: list[tuple[float, float]] = []
-        lift = (math.nan, math.nan)
-        for point, (across, up) in points:
+    def _label_beyond(self, name: str, value: float, place: Place) -> None:
+        """An arrow and the value: past the marker, or else beside it, or else left to the tip."""
+        side = self.frame.y.side(value)
+        text = ("↑" if side > 0 else "↓") + short(value, self.unit)
+        half = len(text) * letter_width(_BEYOND_TEXT) / 2
+        left, _, width, _ = self.frame.box
+        past = place[1] - 0.42 * BEYOND * side
+        for middle, down in ((min(place[0], left + width + 0.15 - half), past),
+                             (place[0] + half + 0.07, place[1])):
+            if middle + half < left + width + 0.2 and all(
+                    down != at or middle + half < start or middle - half > end
+                    for start, end, at in self._labels):
+                self._labels.append((middle - half, middle + half, down))
+                self.sheet.add(Text((middle, down), text, self.sheet.styles[name].colour,
+                                    _BEYOND_TEXT, "middle"), name)
+                return
+
+    def _intervals(self, name: str, placed: Sequence[tuple[Point, Place]]) -> None:
+        frame, colour = self.frame, self.sheet.styles[name].colour
+        bars: list[Place] = []
+        for point, (across, down) in placed:
             if point.y_interval and point.y_interval[0] < point.y_interval[1]:
-                bars += [*((across, y.clamp(end)) for end in point.y_interval), lift]
+                bars += [*((across, frame.down(end)) for end in point.y_interval), LIFT]
             if point.x_interval and point.x_interval[0] < point.x_interval[1]:
-                bars += [*((x.clamp(end), up) for end in point.x_interval), lift]
+                bars += [*((frame.across(end), down) for end in point.x_interval), LIFT]
                 for end, arrow in zip(point.x_interval, "<>"):
-                    if x.clamp(end) != end:
-                        self.stroke(axes, name, [(x.clamp(end), up)], marker=arrow, markersize=4)
-        self.stroke(axes, name, bars, linewidth=1.2, alpha=0.6, zorder=2.5, solid_capstyle="butt")
+                    if frame.x.side(end):
+                        self.sheet.add(Markers([(frame.across(end), down)], colour, arrow, 5,
+                                               colour), name)
+        self.sheet.add(Line(bars, colour, 1.2, opacity=0.6), name)

@@ -1,140 +1,165 @@
-"""One plot with its axes, guides, and the strips for cells that have no value."""
+"""One plot with its axes, guides, and the strips for cells in trouble."""
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Polygon, Rectangle
-from matplotlib.ticker import NullLocator
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ..charts.model import Gap, Panel
-from ..styles import ALARM, INK, MUTED
+from ..charts.reach import x_values, y_values
+from ..results import FAILURES
+from ..styles import ALARM, ALARM_TINT, CAUTION, CAUTION_TINT, FRAME, INK, RULE, SHADE
 from ..units import shortened
-from .marks import Pen, marker_look
+from .marks import BEYOND, LIFT, Frame, Pen, ideal_line, markers
 from .scale import fit, thinned, ticks
-
-IDEAL_LOOK = {"color": INK, "linewidth": 1.3, "linestyle": (0, (0.1, 2.2)),
-              "dash_capstyle": "round"}
+from .sheet import Line, Place, Shape, Sheet, Text, rectangle
 
 # Inches.
+_MARGIN = 0.16
 _ABOVE = 0.52
 _BELOW = 0.56
 _STRIP = 0.17
+_TICK_LINE = 0.14
 _MARKER_ROOM = 0.095
 
 
+@dataclass(frozen=True)
+class Room:
+    """Inches that a row's panels add to their height, so that their plots stay level."""
+
+    strips: float = 0
+    above: float = 0
+    below: float = 0
+
+    @property
+    def total(self) -> float:
+        return self.strips + self.above + self.below
+
+
+def room_for(panels: Sequence[Panel]) -> Room:
+    strips = max((len({gap.status for gap in panel.gaps}) for panel in panels), default=0)
+    sides = set()
+    for panel in panels:
+        scale = fit(panel.y, y_values(panel))
+        sides |= {scale.side(point.y) for series in panel.series for point in series.points
+                  if point.y is not None}
+    return Room(_STRIP * (strips + 0.4) if strips else 0, BEYOND * (1 in sides),
+                BEYOND * (-1 in sides))
+
+
 class _Plot:
-    def __init__(self, figure: Figure, panel: Panel, corner: tuple[float, float], pen: Pen) -> None:
-        self.panel, self.pen = panel, pen
-        self.statuses = sorted({gap.status for gap in panel.gaps},
-                               key=lambda status: (status != "overloaded", status))
-        self.width = panel.width - panel.left - panel.right
-        self.strips_height = _STRIP * (len(self.statuses) + 0.4) if self.statuses else 0
-        self.height = max(panel.height - _ABOVE - _BELOW - self.strips_height, _STRIP)
-        self.x, self.y = fit(panel.x, panel.x_values()), fit(panel.y, panel.y_values())
-        across, up = figure.get_size_inches()
-        self.axes = figure.add_axes(((corner[0] + panel.left) / across, (corner[1] + _BELOW) / up,
-                                     self.width / across, self.height / up))
+    def __init__(self, sheet: Sheet, panel: Panel, corner: Place, room: Room) -> None:
+        self.sheet, self.panel, self.corner, self.room = sheet, panel, corner, room
+        second_line = any("\n" in label for _, label in panel.x.ticks or [])
+        self.left, self.right = corner[0] + panel.left, corner[0] + panel.width - panel.right
+        self.end = corner[1] + panel.height + room.total
+        self.top = corner[1] + _ABOVE + room.strips + room.above
+        self.bottom = self.end - _BELOW - _TICK_LINE * second_line - room.below
+        self.frame = Frame((self.left, self.top, self.right - self.left, self.bottom - self.top),
+                           fit(panel.x, x_values(panel)), fit(panel.y, y_values(panel)))
 
-    def above(self, inches: float) -> float:
-        return 1 + inches / self.height
+    def axes(self) -> None:
+        add, panel, frame = self.sheet.add, self.panel, self.frame
+        edge, centre = self.corner[0] + _MARGIN, (self.left + self.right) / 2
+        middle, floor = (self.top + self.bottom) / 2, self.bottom + self.room.below
+        add(Text((edge, self.corner[1] + 0.18), panel.title, INK, 10.5, bold=True))
+        add(Text((centre, self.end - 0.17), panel.x.label, size=9, anchor="middle"))
+        baseline = [(self.left, floor), (self.right, floor)]
+        for value, label in thinned(ticks(panel.x, frame.x), frame.x):
+            at = frame.across(value)
+            baseline += [LIFT, (at, floor), (at, floor + 0.05)]
+            for i, line in enumerate(label.split("\n")):
+                add(Text((at, floor + 0.16 + i * _TICK_LINE), line, size=8 if i else 9,
+                         anchor="middle"))
+        if any(point.y is not None for series in panel.series for point in series.points):
+            self._value_axis(edge, middle)
+        else:
+            add(Text((centre, middle), "No value: see the marks above" if panel.gaps
+                     else "No value to draw", size=10, anchor="middle"))
+        add(Line(baseline, FRAME))
 
-    def label(self, x: float, y: float, text: str, **look: object) -> None:
-        self.axes.text(x, y, text, transform=self.axes.transAxes,
-                       **{"color": MUTED, "size": 8.5, "va": "center", **look})
-
-    def frame(self) -> None:
-        panel, axes = self.panel, self.axes
-        empty = not panel.y_values() and not panel.y.ticks
-        for axis, scale, marks in ((axes.xaxis, self.x, thinned(ticks(panel.x, self.x), self.x)),
-                                   (axes.yaxis, self.y, [] if empty else ticks(panel.y, self.y))):
-            axes.set(**{f"{axis.axis_name}scale": "log" if scale.log else "linear",
-                        f"{axis.axis_name}lim": (scale.low, scale.high)})
-            axis.set_minor_locator(NullLocator())
-            axis.set_ticks([value for value, _ in marks], [label for _, label in marks])
-            # A fixed place spares matplotlib measuring every tick label.
-            axis.set_label_coords(0, 0)
-        edge = (0.16 - panel.left) / self.width
-        self.label(edge, self.above(self.strips_height + 0.34), panel.title, color=INK,
-                   size=10.5, weight="bold")
-        self.label(0.5, -0.39 / self.height, panel.x.label, ha="center", size=9)
-        self.label(edge, 0.5, panel.y.label + (", log scale" if self.y.log else ""), size=9,
-                   rotation=90, rotation_mode="anchor", ha="center", va="top")
-        if empty:
-            self.label(0.5, 0.5, "No value to draw", ha="center", size=10)
-        for y, note in panel.notes:
-            self.label(1.03, self.y.fraction(y), note, color=INK, size=9)
+    def _value_axis(self, edge: float, middle: float) -> None:
+        add, panel, frame = self.sheet.add, self.panel, self.frame
+        add(Text((edge + 0.05, middle), panel.y.label + (", log scale" if frame.y.log else ""),
+                 size=9, anchor="middle", upright=True))
+        grid: list[Place] = []
+        for value, label in ticks(panel.y, frame.y):
+            grid += [(self.left, frame.down(value)), (self.right, frame.down(value)), LIFT]
+            add(Text((self.left - 0.07, frame.down(value)), label, size=9, anchor="end"))
+        add(Line(grid, RULE))
+        for value, note in panel.notes:
+            add(Text((self.right + 0.13, frame.down(value)), note, INK, 9))
 
     def guides(self) -> None:
-        panel, axes, x, y = self.panel, self.axes, self.x, self.y
+        add, panel, frame = self.sheet.add, self.panel, self.frame
         if panel.backdrop:
-            profile = [(x.fraction(at), height) for at, height in panel.backdrop]
-            axes.add_artist(Polygon([(profile[0][0], 0), *profile, (profile[-1][0], 0)], zorder=0,
-                                    facecolor="#eef1f5", transform=axes.transAxes))
-        for (left, right), (bottom, top) in panel.zones:
-            axes.add_artist(Rectangle((x.clamp(left), bottom), x.clamp(right) - x.clamp(left),
-                                      top - bottom, facecolor="#fbe4d8", zorder=0))
-        if panel.ideal:
-            path = panel.ideal
-            if len(path) == 1:
-                path = [(x.low, path[0][1]), (x.high, path[0][1])]
-            axes.add_artist(Line2D(*zip(*path), zorder=4, **IDEAL_LOOK))
+            profile = [(frame.across(at), self.bottom - height * frame.box[3])
+                       for at, height in panel.backdrop]
+            add(Shape([(profile[0][0], self.bottom), *profile, (profile[-1][0], self.bottom)],
+                      SHADE))
+        for xs, ys, colour in panel.zones:
+            one, other = zip(map(frame.across, xs), map(frame.down, ys))
+            add(rectangle(one, other, colour))
         if rule := panel.x_rule:
-            top = self.above(self.strips_height + 0.1)
-            at = x.fraction(rule.at)
-            if rule.at < x.low:
-                self.label(0, top, f"← {rule.label}")
-            elif rule.at > x.high:
-                self.label(1, top, f"{rule.label} →", ha="right")
+            top, at = self.corner[1] + _ABOVE - 0.1, frame.across(rule.at)
+            if frame.x.side(rule.at) < 0:
+                add(Text((self.left, top), f"← {rule.label}"))
+            elif frame.x.side(rule.at) > 0:
+                add(Text((self.right, top), f"{rule.label} →", anchor="end"))
             else:
-                axes.axvline(rule.at, color="#9aa4b1", linewidth=0.8, zorder=1)
-                self.label(at, top, rule.label, ha="right" if at > 0.9 else "center")
+                add(Line([(at, self.top), (at, self.bottom + self.room.below)], FRAME))
+                add(Text((at, top), rule.label,
+                         anchor="end" if frame.x.fraction(rule.at) > 0.9 else "middle"))
         if rule := panel.y_rule:
-            axes.axhline(y.clamp(rule.at), color=INK, linewidth=1, linestyle=(0, (5, 3)), zorder=2)
-            self.label(0.01, y.fraction(rule.at) + 0.09 / self.height, rule.label, color=INK)
+            at = frame.down(rule.at)
+            add(Line([(self.left, at), (self.right, at)], INK, 1, (5, 3)))
+            add(Text((self.left + 0.04, at - 0.09), rule.label, INK))
+
+    def ideal(self) -> None:
+        path = [(self.frame.across(x), self.frame.down(y)) for x, y in self.panel.ideal]
+        if len(path) == 1:
+            path = [(self.left, path[0][1]), (self.right, path[0][1])]
+        self.sheet.add(ideal_line(path))
 
     def strips(self) -> None:
-        for row, status in enumerate(self.statuses):
-            middle = self.above(_STRIP * (row + 0.9))
-            benign = status in ("overloaded", "unsupported")
-            half = 0.45 * _STRIP / self.height
-            self.axes.add_artist(Rectangle(
-                (0, middle - half), 1, 2 * half, transform=self.axes.transAxes, clip_on=False,
-                facecolor="#f3f0e8" if benign else "#fbe3e1", zorder=0))
-            self.label(-0.05 / self.width, middle, shortened(status, 11), ha="right", size=8,
-                       color=MUTED if benign else ALARM)
-            groups: dict[float | None, list[Gap]] = {}
-            for gap in self.panel.gaps:
-                if gap.status == status:
-                    groups.setdefault(gap.x, []).append(gap)
-            self._gaps(groups, middle)
+        statuses = sorted({gap.status for gap in self.panel.gaps},
+                          key=lambda status: (status in FAILURES, status != "overloaded", status))
+        for row, status in enumerate(statuses):
+            middle = self.top - self.room.above - _STRIP * (row + 0.9)
+            ink, tint = (ALARM, ALARM_TINT) if status in FAILURES else (CAUTION, CAUTION_TINT)
+            self.sheet.add(rectangle((self.left, middle - 0.45 * _STRIP),
+                                     (self.right, middle + 0.45 * _STRIP), tint))
+            self.sheet.add(Text((self.left - 0.05, middle), shortened(status, 11), ink, 8, "end"))
+            self._gaps([gap for gap in self.panel.gaps if gap.status == status], middle)
 
-    def _gaps(self, groups: dict[float | None, list[Gap]], middle: float) -> None:
-        """Cells at one x sit in a row. Baselines stay flat lines, with a marker at the end."""
-        room = _MARKER_ROOM / self.width
-        spots = sorted({self.x.fraction(gap.x) for gap in self.panel.gaps if gap.x is not None})
-        widest = min([0.22, *(0.8 * (b - a) for a, b in zip(spots, spots[1:]))])
-        on_axes = self.axes.transAxes
-        for x, gaps in groups.items():
-            for i, gap in enumerate(gaps):
-                offset = i - (len(gaps) - 1) / 2
+    def _gaps(self, gaps: Sequence[Gap], middle: float) -> None:
+        """Cells at one x sit in a row."""
+        width = self.right - self.left
+        spots = sorted({self.frame.across(gap.x) for gap in self.panel.gaps if gap.x is not None})
+        widest = min([0.3 * width, *(0.8 * (b - a) for a, b in zip(spots, spots[1:]))])
+        groups: dict[float | None, list[Gap]] = {}
+        for gap in gaps:
+            groups.setdefault(gap.x, []).append(gap)
+        pools: dict[str, list[tuple[Place, str]]] = {}
+        for x, group in groups.items():
+            step = max(min(_MARKER_ROOM, widest / len(group)), _MARKER_ROOM / 3)
+            for i, gap in enumerate(group):
                 if x is None:
-                    place = (1 + offset * room, middle + offset * 0.08 / len(gaps) / self.height)
-                    self.pen.stroke(self.axes, gap.name, [(0, place[1]), place], linewidth=0.7,
-                                    linestyle="--", alpha=0.6, transform=on_axes)
+                    at = self.right - 0.06 - i * min(1.3 * _MARKER_ROOM, width / len(group))
                 else:
-                    step = max(min(room, widest / len(gaps)), room / 3)
-                    place = (self.x.fraction(x) + offset * step, middle)
-                self.pen.stroke(self.axes, gap.name, [place], [gap.tip or gap.name], zorder=5,
-                                transform=on_axes,
-                                **marker_look(self.pen.styles[gap.name], hollow=True))
+                    at = self.frame.across(x) + (i - (len(group) - 1) / 2) * step
+                tip = gap.tip or f"{gap.name}: {gap.status}"
+                pools.setdefault(gap.name, []).append(((at, middle), tip))
+        for pool, marks in pools.items():
+            self.sheet.add(markers([place for place, _ in marks], self.sheet.styles[pool], True),
+                           pool, [tip for _, tip in marks])
 
 
-def draw_panel(figure: Figure, panel: Panel, corner: tuple[float, float], pen: Pen) -> Axes:
-    """`corner` is the panel's lower left, in inches."""
-    plot = _Plot(figure, panel, corner, pen)
-    plot.frame()
+def draw_panel(sheet: Sheet, panel: Panel, corner: Place, room: Room) -> Frame:
+    plot = _Plot(sheet, panel, corner, room)
+    plot.axes()
     plot.guides()
     plot.strips()
-    for series in panel.series:
-        pen.series(plot.axes, series, plot.x, plot.y)
-    return plot.axes
+    pen = Pen(sheet, plot.frame, panel.y.unit)
+    for series in sorted(panel.series, key=lambda series: series.bold):
+        pen.series(series)
+    plot.ideal()
+    return plot.frame

@@ -13,6 +13,8 @@ from ..units import short
 _LOG_SPREAD = 12
 _LOG_SPREAD_OF_TIMES = 4
 _MOST_TICKS = 7
+# A logarithmic axis that spans less than this factor has evenly spaced values.
+_NARROW = 3.5
 # The least distance between two labels, as a share of the axis.
 _LABEL_ROOM = 0.055
 # Below this, a value is drawn as zero.
@@ -27,6 +29,10 @@ class Scale:
 
     def clamp(self, value: float) -> float:
         return min(max(value, self.low), self.high)
+
+    def side(self, value: float) -> int:
+        """1 above the scale, -1 below it, and 0 on it or at a zero that has no logarithm."""
+        return (value > self.high) - (value < self.low and (value > _TINY or not self.log))
 
     def fraction(self, value: float) -> float:
         if self.log:
@@ -43,13 +49,13 @@ def fit(axis: Axis, values: Sequence[float]) -> Scale:
     low, high = min(positive), max(positive)
     spread = _LOG_SPREAD_OF_TIMES if axis.unit == "ns" else _LOG_SPREAD
     if axis.log or (axis.log is None and high > spread * low):
-        margin = max((high / low) ** 0.06, 1.25)
+        margin = max((high / low) ** 0.06, 1.02 if axis.unit == "ratio" else 1.25)
         return Scale(low / margin, high * margin, log=True)
     return Scale(0, high * 1.08, log=False)
 
 
 def _round_values(scale: Scale, whole: bool) -> list[float]:
-    if scale.log:
+    if scale.log and scale.high > _NARROW * scale.low:
         decades = range(math.floor(math.log10(scale.low)), math.ceil(math.log10(scale.high)) + 1)
         for digits in ((1, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
             values = [digit * 10.0**decade for decade in decades for digit in digits

@@ -1,37 +1,34 @@
-"""Makes matplotlib's SVG small, and cuts it into panels that a page can lay out and hide."""
+"""Makes matplotlib's SVG small, and cuts it into panels that a page can lay out and restyle."""
 
+import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from .figure import Drawing
+from ..styles import THEME
+from .paint import POINTS_AN_INCH
+from .sheet import Item, Sheet, Text
 
-_POINTS_AN_INCH = 72
 _GEOMETRY = ("d", "x", "y", "transform")
-_LONG_DECIMAL = re.compile(r"-?\d+\.\d{3,}")
+_LONG_DECIMAL = re.compile(r"(?<=\.\d\d)\d+")
+_COLOUR = re.compile(r"#[0-9a-f]{6}")
 
 
 @dataclass(frozen=True)
 class Pieces:
     panels: list[str]
-    # Markers and clip paths by id. An id is a hash of the content, so a page needs each once.
+    # Markers by id, and CSS by class. Both names are hashes, so a page needs each once.
     definitions: dict[str, str]
+    classes: dict[str, str]
 
 
-def _flatten(parent: Element) -> None:
-    """Dissolves the groups that only carry one of matplotlib's running numbers."""
-    children: list[Element] = []
-    for child in parent:
-        _flatten(child)
-        idle = (child.tag == "g" and set(child.attrib) <= {"id"}
-                and not child.get("id", "").startswith(("series-", "panel-")))
-        children += list(child) if idle else [child]
-    parent[:] = children
+def _groups(root: Element, sheet: Sheet) -> Iterator[tuple[Element, Item]]:
+    return zip(root.findall("g"), sheet.items, strict=True)
 
 
-def parse(source: bytes) -> Element:
+def parse(source: str, sheet: Sheet) -> Element:
     root = ElementTree.fromstring(source)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
@@ -40,11 +37,15 @@ def parse(source: bytes) -> Element:
         if element.tag not in ("text", "style"):
             element.text = None
         for key in element.attrib.keys() & _GEOMETRY:
-            rounded = _LONG_DECIMAL.sub(lambda found: f"{float(found[0]):.2f}", element.attrib[key])
-            element.set(key, " ".join(rounded.split()))
-        if element.get("transform", "").startswith("rotate(-0 "):
-            del element.attrib["transform"]
-    _flatten(root)
+            element.set(key, " ".join(_LONG_DECIMAL.sub("", element.attrib[key]).split()))
+    for group, item in _groups(root, sheet):
+        group.attrib = {}
+        for inner in group.findall("g"):
+            group.remove(inner)
+            group.extend(inner)
+        if isinstance(item.form, Text) and item.form.anchor != "start":
+            for text in group.iter("text"):
+                text.set("text-anchor", item.form.anchor)
     root.set("xmlns", "http://www.w3.org/2000/svg")
     return root
 
@@ -53,23 +54,36 @@ def serialise(element: Element) -> str:
     return ElementTree.tostring(element, encoding="unicode")
 
 
-def cut(root: Element, drawing: Drawing, names: Sequence[str]) -> Pieces:
-    """Consumes `root`. A pool's marks get its place in `names` as `data-pool`."""
-    definitions = {}
-    for parent in list(root.iter()):
-        for block in parent.findall("defs"):
-            definitions.update({item.attrib["id"]: serialise(item) for item in block
-                                if "id" in item.attrib})
-            parent.remove(block)
-    for group in root.iter("g"):
-        if tag := drawing.tags.get(group.get("id", "")):
-            group.attrib = {"data-pool": str(names.index(tag.name))}
-            for marker, tip in zip(group.iter("use"), tag.tips):
-                ElementTree.SubElement(marker, "title").text = tip
-    panels = []
-    for group in root.findall("g[@id]"):
-        box = drawing.boxes[group.attrib["id"]]
-        group.tag = "svg"
-        group.attrib = {"viewBox": " ".join(f"{side * _POINTS_AN_INCH:.1f}" for side in box)}
-        panels.append(serialise(group))
-    return Pieces(panels, definitions)
+def _classes(root: Element, sheet: Sheet) -> dict[str, str]:
+    """Turns styles into classes, and their colours into the variables that a theme sets."""
+    variables = {style.colour: style.colour.replace("#", "c") for style in sheet.styles.values()}
+    variables |= THEME
+    names: dict[str, str] = {}
+    for element in root.iter():
+        if style := element.attrib.pop("style", ""):
+            if style not in names:
+                names[style] = "s" + hashlib.sha256(style.encode()).hexdigest()[:8]
+            element.set("class", names[style])
+    return {name: _COLOUR.sub(lambda found: f"var(--{variables[found[0]]})"
+                              if found[0] in variables else found[0], style)
+            for style, name in names.items()}
+
+
+def cut(root: Element, sheet: Sheet) -> Pieces:
+    """Consumes `root`. A pool's marks get its place among the styles as `data-pool`."""
+    classes, definitions = _classes(root, sheet), {}
+    pools = {pool: str(index) for index, pool in enumerate(sheet.styles)}
+    panels = [Element("svg", {
+        "viewBox": " ".join(f"{side * POINTS_AN_INCH:.1f}" for side in box), "tabindex": "0",
+        "role": "group", "aria-label": title}) for title, box in sheet.panels]
+    for group, item in _groups(root, sheet):
+        for block in group.findall("defs"):
+            definitions.update({marker.attrib["id"]: serialise(marker) for marker in block})
+            group.remove(block)
+        for mark, tip in zip(group, item.tips):
+            mark.set("data-tip", tip)
+        if item.pool is not None:
+            group.set("data-pool", pools[item.pool])
+        if item.panel is not None:
+            panels[item.panel].extend(list(group) if item.pool is None else [group])
+    return Pieces([serialise(panel) for panel in panels], definitions, classes)

@@ -1,0 +1,124 @@
+"""What the page and the pictures both call things. It rewords the file, and decides nothing."""
+
+from collections.abc import Iterable
+
+from .results import UNFAIR, Cell, Estimate, Lead, Recommendation, Run, TaskSize, Workload
+from .units import short, size_name, with_interval
+
+NO_PAIRS = "This run has no pairs, so no pool is ranked or recommended."
+# The page's table has its columns in this order.
+METRIC_NAMES = {
+    "tasks_per_s": "throughput",
+    "p50_ns": "median latency",
+    "p99_ns": "raw P99",
+    "p99_quiet_ns": "quiet P99",
+    "quiet_share": "quiet share",
+    "p99_steady_ns": "steady P99",
+    "worker_cores": "cores under load",
+    "cpu_ns_per_task": "CPU per task",
+    "queue_p50_ns": "median start delay",
+    "queue_p99_ns": "raw P99 start delay",
+    "queue_p99_quiet_ns": "quiet P99 start delay",
+    "mean_ns": "mean latency",
+    "p999_ns": "P99.9",
+    "max_ns": "longest latency",
+    "lag_p99_ns": "P99 posting lag",
+    "service_p99_ns": "P99 run time",
+    "peak_rss_bytes": "peak memory",
+    "peak_threads": "peak threads",
+    "context_switches": "context switches",
+    "rejected": "tasks rejected",
+    "discarded": "tasks discarded",
+    "ran_inline": "tasks run inline",
+}
+_UNFAIR_REASONS = {
+    UNFAIR["shed"]: "it rejected or discarded tasks, so it is not ranked",
+    UNFAIR["inline"]: "it ran tasks on a producer, beyond its size, so it is not ranked",
+}
+
+
+def metric_name(metric: str) -> str:
+    return METRIC_NAMES.get(metric, metric.removesuffix("_ns").replace("_", " "))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def heading(metric: str) -> str:
+    return capitalised(metric_name(metric))
+
+
+def kind_name(kind: str) -> str:
+    return {"cpu": "CPU", "io": "I/O"}.get(kind, kind)
+
+
+def ratio_text(ratio: Estimate, has_interval: bool) -> str:
+    return with_interval(ratio, "ratio") if has_interval else short(ratio.median, "ratio")
+
+
+def lead_doubts(lead: Lead) -> str:
+    doubts = ("undecided" if lead.verdict == "undecided" else "",
+              "" if lead.has_interval else "too few rounds for an interval")
+    return ", ".join(doubt for doubt in doubts if doubt)
+
+
+def lead_over(run: Run, lead: Lead) -> str:
+    """What follows the factor, as in "4.5× the throughput of mutex"."""
+    name = metric_name(lead.metric)
+    if run.metrics[lead.metric].better == "higher":
+        return f"the {name} of {lead.over}"
+    less = {"worker_cores": "less CPU", "cpu_ns_per_task": "less CPU per task"}
+    return f"{less.get(lead.metric, f'lower {name}')} than {lead.over}"
+
+
+def raw_p99s(workload: Workload, pool: str, other: str, workers: int) -> str:
+    """What stands beside a ratio of quiet P99s."""
+    cells = (workload.cell(pool, workers), workload.cell(other, workers))
+    values = [short(cell.metrics["p99_ns"].median, "ns") for cell in cells
+              if cell and "p99_ns" in cell.metrics]
+    return f"raw P99 {' against '.join(values)}" if len(values) == 2 else ""
+
+
+def cpu_cost(pick: Recommendation) -> str:
+    if not pick.cpu:
+        return ""
+    metric, value = pick.cpu
+    if metric == "worker_cores":
+        return f"{short(value, 'cores')} cores"
+    return f"{short(value, 'ns')} a task"
+
+
+def trouble(cell: Cell) -> str:
+    """Each of the cell's marks with its reason."""
+    reasons = {cell.status: cell.reason, **_UNFAIR_REASONS}
+    return "; ".join(f"{mark}: {reasons[mark]}" if reasons.get(mark) else mark
+                     for mark in cell.marks)
+
+
+def cell_list(cells: Iterable[Cell]) -> str:
+    """As in "mutex, tbb (1, 2 workers); inline (baseline)"."""
+    sizes: dict[str, set[int]] = {}
+    for cell in cells:
+        sizes.setdefault(cell.pool, set()).add(cell.workers)
+    pools: dict[str, list[str]] = {}
+    for pool, some in sizes.items():
+        where = ", ".join([*map(str, sorted(some)[:-1]), size_name(max(some))])
+        pools.setdefault(where, []).append(pool)
+    return "; ".join(f"{', '.join(names)} ({where})" for where, names in pools.items())
+
+
+def warned(cells: Iterable[Cell]) -> dict[str, list[Cell]]:
+    groups: dict[str, list[Cell]] = {}
+    for cell in cells:
+        for warning in cell.warnings:
+            groups.setdefault(warning, []).append(cell)
+    return groups
+
+
+def break_even(entry: TaskSize) -> str:
+    if not entry.break_even:
+        return ""
+    where, work_ns = entry.break_even
+    start = {"below": "already at", "within": "from", "above": "not even at"}[where]
+    return f"{start} {short(work_ns, 'ns')}"
