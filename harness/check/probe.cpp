@@ -33,13 +33,24 @@ class Stillness {
 
 }  // namespace
 
+sigset_t mask_signal(int how, int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  pthread_sigmask(how, &only, nullptr);
+  return only;
+}
+
 Probe::Probe(Subject subject, std::uint64_t seed, Limits limits,
              std::function<void(const Finding&)> deliver)
     : subject_(std::move(subject)), seed_(seed), limits_(limits), deliver_(std::move(deliver)) {}
 
 void Probe::run(const std::function<void(Probe&)>& scenario) {
   {
+    // The watchdog inherits this mask, so it cannot take a signal that a scenario sends.
+    mask_signal(SIG_BLOCK, SIGTERM);
     const std::jthread watchdog([this](const std::stop_token& stop) { watch(stop); });
+    mask_signal(SIG_UNBLOCK, SIGTERM);
     guarded([&] { scenario(*this); });
   }
   finish(Status::pass, note_, {});
@@ -61,7 +72,7 @@ void Probe::watch(const std::stop_token& stop) {
     if (Clock::now() < deadline) {
       progress_in_time = progress_;
     } else if (progress_ != progress_in_time && !stalled_) {
-      finish(Status::not_applicable, std::string(kCutShort), {});
+      finish(Status::not_applicable, "too slow to finish in the time allowed", {});
     }
     stopped.wait_for(lock, stop, kLongestNap, [] { return false; });
   }

@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -34,6 +35,9 @@ struct Limits {
   Duration patience;   ///< How long nothing may happen before that is a fault.
   Duration allowance;  ///< When a scenario that is still getting somewhere is cut short.
 };
+
+/// Blocks or unblocks one signal in the calling thread, and returns the set of just that signal.
+sigset_t mask_signal(int how, int signal);
 
 class Probe {
  public:

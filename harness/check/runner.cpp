@@ -55,11 +55,16 @@ class CheckedPool {
 };
 
 // Keeps a pool within about 20 s at the usual patience, whether it is slow or hangs everywhere.
-Limits limits_for(Duration patience, bool failed_already, Duration spent, std::size_t to_follow) {
+Limits limits_for(Duration patience, bool verdict_at_stake, Duration spent, std::size_t to_follow) {
   const Duration share = patience / 6;  // Kept for each scenario that follows.
   const Duration left = 40 * share - spent - static_cast<int>(to_follow) * share;
-  // Once the verdict is settled, less patience cannot make it wrong.
-  return {.patience = failed_already ? patience / 4 : patience, .allowance = std::max(left, share)};
+  // Less patience cannot make the verdict wrong where the verdict does not depend on the scenario.
+  return {.patience = verdict_at_stake ? patience : patience / 4,
+          .allowance = std::max(left, share)};
+}
+
+bool is_judged(const Scenario& scenario, const Subject& subject) {
+  return scenario.promise == nullptr || subject.traits.*scenario.promise;
 }
 
 Finding finding_of(const ChildResult& child) {
@@ -96,6 +101,10 @@ ScenarioReport check_in_child(const Request& request, const CheckedPool& pool,
                  "--allowance", spell_duration(limits.allowance)},
                 last_resort);
   Finding finding = finding_of(child);
+  if (finding.faulty() && !is_judged(scenario, pool.subject())) {
+    finding = {Status::not_applicable, finding.iterations,
+               fmt::format("not promised ({}): {}", name_of(finding.status), finding.seen)};
+  }
   if (finding.faulty() && finding.cause.empty()) finding.cause = scenario.usual_cause;
   constexpr std::size_t kShownBytes = 8000;
   const std::size_t hidden = child.output.size() - std::min(child.output.size(), kShownBytes);
@@ -108,7 +117,8 @@ PoolReport check_pool(const Request& request, const CheckedPool& pool,
   const Clock::time_point start = Clock::now();
   PoolReport report{pool.label(), {}};
   for (const Scenario* scenario : chosen) {
-    const Limits limits = limits_for(request.patience, !report.passed(), Clock::now() - start,
+    const bool verdict_at_stake = report.passed() && is_judged(*scenario, pool.subject());
+    const Limits limits = limits_for(request.patience, verdict_at_stake, Clock::now() - start,
                                      chosen.size() - report.scenarios.size() - 1);
     report.scenarios.push_back(check_in_child(request, pool, *scenario, limits));
   }

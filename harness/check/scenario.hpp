@@ -14,6 +14,8 @@ struct Scenario {
   void (*run)(Probe&);
   /// The likely cause of a fault that names none of its own, such as a hang or a crash.
   const char* usual_cause;
+  /// If set, a fault counts only against a pool that has this trait. In others it is reported.
+  bool PoolTraits::* promise = nullptr;
 };
 
 /// In the order in which they are run and shown.

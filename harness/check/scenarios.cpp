@@ -8,14 +8,18 @@ namespace poolbench::detail::check {
 
 extern const Scenario kExactlyOnce, kWakeUp, kFullWidth, kBlockedWorker, kWaitIdle, kSeveralWaiters,
     kChurn, kDrain, kPostDuringShutdown, kShutdownForms, kExceptions, kCaptures, kNestedWaits,
-    kSaturation, kResizing, kFailedStart, kCpuUse, kOrder;
+    kSaturation, kResizing, kFailedStart, kCpuUse, kOrder, kFork, kExitFromTask, kLastOwner,
+    kThreadExit, kSignals, kDiscardUnderWaiter;
 
 std::span<const Scenario* const> scenarios() {
-  static constexpr std::array kAll{
-      &kExactlyOnce,    &kWakeUp,   &kFullWidth,   &kBlockedWorker,      &kWaitIdle,
-      &kSeveralWaiters, &kChurn,    &kDrain,       &kPostDuringShutdown, &kShutdownForms,
-      &kExceptions,     &kCaptures, &kNestedWaits, &kSaturation,         &kResizing,
-      &kFailedStart,    &kCpuUse,   &kOrder};
+  static constexpr std::array kAll{&kExactlyOnce,   &kWakeUp,       &kFullWidth,
+                                   &kBlockedWorker, &kWaitIdle,     &kSeveralWaiters,
+                                   &kChurn,         &kDrain,        &kPostDuringShutdown,
+                                   &kShutdownForms, &kExceptions,   &kCaptures,
+                                   &kNestedWaits,   &kSaturation,   &kResizing,
+                                   &kFailedStart,   &kCpuUse,       &kOrder,
+                                   &kFork,          &kExitFromTask, &kLastOwner,
+                                   &kThreadExit,    &kSignals,      &kDiscardUnderWaiter};
   return kAll;
 }
 

@@ -20,9 +20,6 @@ constexpr std::string_view name_of(Status status) {
   return kStatusNames.at(static_cast<std::size_t>(status));
 }
 
-/// Why a scenario that was begun has no result.
-inline constexpr std::string_view kCutShort = "too slow to finish in the time allowed";
-
 /// What one scenario found in one pool.
 struct Finding {
   Status status = Status::pass;
@@ -39,7 +36,7 @@ struct Finding {
 struct ScenarioReport {
   std::string name;
   Finding finding;
-  std::string repeat;  ///< The command that runs just this again.
+  std::string repeat;  ///< The command that runs just this again; empty if it was not run.
   std::string output;  ///< The end of what its process printed.
 };
 

@@ -52,8 +52,7 @@ std::string as_text(const Report& report) {
             name, name_of(finding.status), finding.seen, finding.cause, repeat);
         if (!output.empty())
           faults += "  output:\n    " + boost::replace_all_copy(output, "\n", "\n    ") + '\n';
-      } else if (finding.status == Status::pass ? !finding.seen.empty()
-                                                : finding.seen == kCutShort) {
+      } else if (!repeat.empty() && !finding.seen.empty()) {
         notes += fmt::format("{}, {}: {}\n", pool.name, name, finding.seen);
       }
     }

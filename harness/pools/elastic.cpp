@@ -5,27 +5,21 @@
 namespace poolbench::detail {
 namespace {
 
-class RegisteredElastic : public ElasticPool {
- public:
-  static constexpr const char* description = "Core and temporary threads behind a bounded queue";
-  static constexpr PoolTraits traits = kOwnTraits;
+struct RegisteredElastic : WithPolicy<ElasticPool, ElasticOptions> {
+  using WithPolicy::WithPolicy;
 
-  explicit RegisteredElastic(const ElasticOptions& options)
-      : ElasticPool(options), discards_(options.policy == RejectionPolicy::discard) {}
+  static constexpr const char* description = "Core and temporary threads behind a bounded queue";
+  static constexpr PoolTraits traits = own_traits();
 
   static ElasticOptions configure(unsigned workers, Parameters& parameters) {
     ElasticOptions options;
     options.max = read_size(parameters, "max", workers);
     options.core = read_size(parameters, "core", options.max);
     options.initial = read_size(parameters, "initial", options.core);
-    const std::int64_t queue = parameters.integer("queue", -1, -1, 1'000'000'000);
-    if (queue >= 0) options.queue = queue;
+    read_bound(parameters, options);
     options.keep_alive = parameters.duration("keepalive", options.keep_alive);
-    const auto policy = parameters.choice("policy", {"abort", "discard", "block", "caller-runs"});
-    if (policy == "discard") options.policy = RejectionPolicy::discard;
-    if (policy == "block") options.policy = RejectionPolicy::block;
-    if (policy == "caller-runs") options.policy = RejectionPolicy::caller_runs;
     options.validate();
+    options.thread = read_thread_options(parameters);
     return options;
   }
 
@@ -34,11 +28,8 @@ class RegisteredElastic : public ElasticPool {
   }
 
   static RegisteredElastic make_bounded(const BoundedShape& shape) {
-    constexpr std::array kPolicies{RejectionPolicy::abort, RejectionPolicy::discard,
-                                   RejectionPolicy::block, RejectionPolicy::caller_runs};
-    return RegisteredElastic({.core = shape.workers,
-                              .queue = shape.capacity,
-                              .policy = kPolicies.at(static_cast<std::size_t>(shape.policy))});
+    return RegisteredElastic(
+        {.core = shape.workers, .queue = shape.capacity, .policy = policy_of(shape)});
   }
 
   static RegisteredElastic make_resizing(const ResizingShape& shape) {
@@ -48,11 +39,6 @@ class RegisteredElastic : public ElasticPool {
                               .keep_alive = shape.delay,
                               .policy = RejectionPolicy::block});
   }
-
-  std::uint64_t discarded() { return discards_ ? stats().rejected : 0; }
-
- private:
-  bool discards_;
 };
 
 const bool kElasticAdded = add_pool<RegisteredElastic>("elastic", Origin::own);

@@ -9,7 +9,7 @@ struct RegisteredManager : ManagerPool {
   using ManagerPool::ManagerPool;
 
   static constexpr const char* description = "A manager thread hands each task to an idle worker";
-  static constexpr PoolTraits traits = kOwnTraits;
+  static constexpr PoolTraits traits = own_traits();
 
   static ManagerOptions configure(unsigned workers, Parameters& parameters) {
     auto options = read_size_range<ManagerOptions>(workers, parameters);
@@ -18,6 +18,7 @@ struct RegisteredManager : ManagerPool {
     options.shrink_percent = parameters.integer("shrink", options.shrink_percent, 0, 100);
     options.low_busy_percent = parameters.integer("low-busy", options.low_busy_percent, 0, 99);
     options.validate();
+    options.thread = read_thread_options(parameters);
     return options;
   }
 

@@ -5,11 +5,27 @@
 namespace poolbench::detail {
 namespace {
 
-struct RegisteredMutex : MutexPool {
-  using MutexPool::MutexPool;
+struct RegisteredMutex : WithPolicy<MutexPool, MutexOptions> {
+  using WithPolicy::WithPolicy;
 
   static constexpr const char* description = "One queue, one mutex, one condition variable";
-  static constexpr PoolTraits traits = kOwnTraits;
+  static constexpr PoolTraits traits = own_traits();
+
+  static MutexOptions configure(unsigned workers, Parameters& parameters) {
+    MutexOptions options{.workers = workers};
+    read_bound_if_typed(parameters, options);
+    options.thread = read_thread_options(parameters);
+    return options;
+  }
+
+  static void vet_for_check(Parameters& parameters) {
+    refuse_for_check(parameters, {"queue", "policy"});
+  }
+
+  static RegisteredMutex make_bounded(const BoundedShape& shape) {
+    return RegisteredMutex(
+        {.workers = shape.workers, .queue = shape.capacity, .policy = policy_of(shape)});
+  }
 };
 
 const bool kMutexAdded = add_pool<RegisteredMutex>("mutex", Origin::own);

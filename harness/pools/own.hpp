@@ -1,16 +1,30 @@
 // What the registrations of our own pools share.
 #pragma once
 
+#include <sched.h>
+
+#include <array>
+#include <cstdint>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
 
 #include <poolbench/detail/pool_entry.hpp>
+#include <poolbench/thread_options.hpp>
 
 namespace poolbench::detail {
 
-inline constexpr PoolTraits kOwnTraits{
-    .drains = true, .keeps_order = true, .never_starves = true, .fails_cleanly = true};
+constexpr PoolTraits own_traits(bool keeps_order = true) {
+  return {.drains = true,
+          .keeps_order = keeps_order,
+          .never_starves = true,
+          .fails_cleanly = true,
+          .survives_fork = true,
+          .ends_from_task = true,
+          .survives_thread_exit = true,
+          .blocks_signals = true,
+          .releases_waiters = true};
+}
 
 inline unsigned read_size(Parameters& parameters, const char* key, unsigned fallback) {
   return parameters.integer(key, fallback, 0, kMaxWorkers);
@@ -37,5 +51,54 @@ Options read_size_range(unsigned workers, Parameters& parameters) {
   options.min = read_size(parameters, "min", options.max);
   return options;
 }
+
+/// Reads `pin`, which gives the workers the CPUs that this thread may use, in turn. It is read only
+/// if typed: a bare label must resolve to the parameters that it has in every release.
+inline ThreadOptions read_thread_options(Parameters& parameters) {
+  ThreadOptions options{.block_signals = true};  // Lets `check` try it, and costs a task nothing.
+  if (!parameters.has("pin") || parameters.choice("pin", {"no", "yes"}) == "no") return options;
+  CpuMask mask{};
+  sched_getaffinity(0, sizeof mask, mask.data());
+  for (unsigned cpu = 0; cpu < 8 * sizeof mask; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) options.cpus.push_back(cpu);
+  }
+  return options;
+}
+
+/// Reads `queue` and `policy`.
+template <class Options>
+void read_bound(Parameters& parameters, Options& options) {
+  const std::int64_t queue = parameters.integer("queue", -1, -1, 1'000'000'000);
+  if (queue >= 0) options.queue = queue;
+  const auto policy = parameters.choice("policy", {"abort", "discard", "block", "caller-runs"});
+  if (policy == "discard") options.policy = RejectionPolicy::discard;
+  if (policy == "block") options.policy = RejectionPolicy::block;
+  if (policy == "caller-runs") options.policy = RejectionPolicy::caller_runs;
+}
+
+/// For the designs whose bare label does not resolve to these parameters.
+template <class Options>
+void read_bound_if_typed(Parameters& parameters, Options& options) {
+  if (parameters.has("queue") || parameters.has("policy")) read_bound(parameters, options);
+}
+
+inline RejectionPolicy policy_of(const BoundedShape& shape) {
+  constexpr std::array kPolicies{RejectionPolicy::abort, RejectionPolicy::discard,
+                                 RejectionPolicy::block, RejectionPolicy::caller_runs};
+  return kPolicies.at(static_cast<std::size_t>(shape.policy));
+}
+
+/// A design with a `policy`. It tells a trial how many tasks were dropped in silence.
+template <class Pool, class Options>
+class WithPolicy : public Pool {
+ public:
+  explicit WithPolicy(const Options& options)
+      : Pool(options), discards_(options.policy == RejectionPolicy::discard) {}
+
+  std::uint64_t discarded() { return discards_ ? this->stats().rejected : 0; }
+
+ private:
+  bool discards_;
+};
 
 }  // namespace poolbench::detail

@@ -9,13 +9,14 @@ struct RegisteredPolling : PollingPool {
   using PollingPool::PollingPool;
 
   static constexpr const char* description = "A dispatcher hands out tasks on a fixed tick";
-  static constexpr PoolTraits traits = kOwnTraits;
+  static constexpr PoolTraits traits = own_traits();
 
   static PollingOptions configure(unsigned workers, Parameters& parameters) {
     auto options = read_size_range<PollingOptions>(workers, parameters);
     options.tick = parameters.duration("tick", options.tick);
     options.batch = read_size(parameters, "batch", options.batch);
     options.validate();
+    options.thread = read_thread_options(parameters);
     return options;
   }
 

@@ -1,24 +1,33 @@
-#include <poolbench/detail/pool_entry.hpp>
 #include <poolbench/stealing_pool.hpp>
+
+#include "harness/pools/own.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-struct RegisteredStealing : StealingPool {
-  using StealingPool::StealingPool;
+struct RegisteredStealing : WithPolicy<StealingPool, StealingOptions> {
+  using WithPolicy::WithPolicy;
 
   static constexpr const char* description = "Lock-free work stealing, with fork-join";
-  static constexpr PoolTraits traits{.drains = true, .never_starves = true, .fails_cleanly = true};
+  static constexpr PoolTraits traits = own_traits(/*keeps_order=*/false);
 
   static StealingOptions configure(unsigned workers, Parameters& parameters) {
     StealingOptions options{.workers = workers};
     options.spin = parameters.duration("spin", options.spin, {}, std::chrono::seconds(1));
     options.batch = parameters.integer("batch", options.batch, 1, stealing::kLargestBatch);
+    read_bound_if_typed(parameters, options);
+    options.thread = read_thread_options(parameters);
     return options;
   }
 
-  // Its options change only its speed.
-  static void vet_for_check(Parameters& /*parameters*/) {}
+  static void vet_for_check(Parameters& parameters) {
+    refuse_for_check(parameters, {"queue", "policy"});
+  }
+
+  static RegisteredStealing make_bounded(const BoundedShape& shape) {
+    return RegisteredStealing(
+        {.workers = shape.workers, .queue = shape.capacity, .policy = policy_of(shape)});
+  }
 };
 
 const bool kStealingAdded = add_pool<RegisteredStealing>("stealing", Origin::own);

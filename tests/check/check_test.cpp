@@ -13,6 +13,8 @@
 
 #include <nlohmann/json.hpp>
 
+extern "C" [[gnu::weak]] std::size_t __sanitizer_get_heap_size();
+
 namespace poolbench::test {
 namespace {
 
@@ -40,6 +42,7 @@ struct Case {
   const char* flaw;
   const char* status;
   const char* seen;
+  const char* pool = "flawed";
 };
 
 void PrintTo(const Case& planted, std::ostream* out) { *out << planted.flaw; }
@@ -75,17 +78,38 @@ constexpr auto kCases = std::to_array<Case>({
     {"cpu-use", "one-worker-on-one-cpu", "fail", "pinned to one CPU"},
     {"order", "shuffles-ties", "fail", "of the same priority"},
     {"order", "nested-posts-first", "fail", "reposts itself"},
+    {"fork", "child-awaits-workers", "fail", "hung when it destroyed the pool", "tenant"},
+    {"fork", "child-may-post", "fail", "hung when it posted", "tenant"},
+    {"fork", "one-process-only", "fail", "threw when it used a new pool", "tenant"},
+    {"exit-from-task", "refuses-to-end-on-a-worker", "crash", "Abort", "tenant"},
+    {"exit-from-task", "worker-awaits-its-own-end", "fail", "a task called exit", "tenant"},
+    {"last-owner", "worker-awaits-its-own-end", "fail", "which never returned", "tenant"},
+    {"last-owner", "orphans-its-queue", "fail", "tasks ran after a task destroyed", "tenant"},
+    {"last-owner", "orphans-its-workers", "fail", "threads were left running", "tenant"},
+    {"thread-exit", "swallows-the-unwinding", "crash", "Abort", "tenant"},
+    {"thread-exit", "ended-worker-stays-counted", "fail", "only 1 of 2 tasks ran", "tenant"},
+    {"thread-exit", "unwinding-leaks-the-task", "fail", "never became ready", "tenant"},
+    {"signals", "inherits-the-signal-mask", "fail", "took a SIGTERM", "tenant"},
+    {"discard-under-waiter", "joins-before-dropping", "hang", "stuck in shutdown_now", "tenant"},
+    {"discard-under-waiter", "accepts-after-the-drop", "hang", "stuck in shutdown_now", "tenant"},
 });
+
+// `fork` does not apply under the sanitizers that replace malloc.
+bool applies(const Case& planted) {
+  return __sanitizer_get_heap_size == nullptr || std::string(planted.scenario) != "fork";
+}
 
 class Planted : public testing::TestWithParam<Case> {};
 
 TEST_P(Planted, IsCaughtByItsScenario) {
   const Case& planted = GetParam();
+  if (!applies(planted)) GTEST_SKIP();
   // Scenarios run for a time, so on a loaded machine one run may not get as far as the flaw.
   Ran ran{0, ""};
   for (int seed = 1; seed <= 5 && ran.status == 0; ++seed) {
-    ran = run_check(planted.flaw, "--pools flawed --timeout 500ms --json --seed " +
-                                      std::to_string(seed) + " --scenarios " + planted.scenario);
+    ran = run_check(planted.flaw, "--timeout 500ms --json --seed " + std::to_string(seed) +
+                                      " --pools " + planted.pool + " --scenarios " +
+                                      planted.scenario);
   }
   ASSERT_EQ(ran.status, 1) << ran.output;
   const nlohmann::json pool = nlohmann::json::parse(ran.output).at("pools").at(0);
@@ -97,25 +121,53 @@ TEST_P(Planted, IsCaughtByItsScenario) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Flaws, Planted, testing::ValuesIn(kCases), [](const auto& planted) {
-  std::string name = planted.param.flaw;
+  std::string name = std::string(planted.param.scenario) + "_" + planted.param.flaw;
   std::ranges::replace(name, '-', '_');
   return name;
 });
 
-TEST(Check, WithoutAFlawThePoolPassesEveryScenarioAndEachHasAPlantedFlaw) {
-  const Ran ran = run_check("none", "--pools flawed --json");
-  ASSERT_EQ(ran.status, 0) << ran.output;
-  const nlohmann::json pool = nlohmann::json::parse(ran.output).at("pools").at(0);
-  EXPECT_EQ(pool.at("verdict"), "pass");
-  std::set<std::string> passed;
-  for (const nlohmann::json& scenario : pool.at("scenarios")) {
-    EXPECT_EQ(scenario.at("status"), "pass");
-    EXPECT_GT(scenario.at("iterations"), 0);
-    passed.insert(scenario.at("name").get<std::string>());
+std::string scenarios_planted_in(const std::string& pool) {
+  std::set<std::string> names;
+  for (const Case& each : kCases) {
+    if (each.pool == pool && applies(each)) names.insert(each.scenario);
+  }
+  std::string list;
+  for (const std::string& name : names) list += (list.empty() ? "" : ",") + name;
+  return list;
+}
+
+TEST(Check, WithoutAFlawThePlantedPoolsPass) {
+  for (const std::string name : {"flawed", "tenant"}) {
+    const Ran ran =
+        run_check("none", "--json --pools " + name + " --scenarios " + scenarios_planted_in(name));
+    ASSERT_EQ(ran.status, 0) << ran.output;
+    const nlohmann::json pool = nlohmann::json::parse(ran.output).at("pools").at(0);
+    EXPECT_EQ(pool.at("verdict"), "pass");
+    for (const nlohmann::json& scenario : pool.at("scenarios")) {
+      EXPECT_EQ(scenario.at("status"), "pass") << scenario;
+      EXPECT_GT(scenario.at("iterations"), 0);
+    }
+  }
+}
+
+TEST(Check, EachScenarioHasAPlantedFlaw) {
+  const nlohmann::json report =
+      nlohmann::json::parse(run_check("none", "--pools inline --json").output);
+  std::set<std::string> all;
+  for (const nlohmann::json& scenario : report.at("pools").at(0).at("scenarios")) {
+    all.insert(scenario.at("name").get<std::string>());
   }
   std::set<std::string> planted;
   for (const Case& each : kCases) planted.insert(each.scenario);
-  EXPECT_EQ(passed, planted);
+  EXPECT_EQ(all, planted);
+}
+
+TEST(Check, WhatAPoolDoesNotPromiseIsReportedAndNotFailed) {
+  const Ran ran = run_check("none", "--pools flawed --scenarios signals,last-owner");
+  EXPECT_EQ(ran.status, 0) << ran.output;
+  EXPECT_THAT(ran.output, testing::ContainsRegex("signals +n/a\nlast-owner +n/a"));
+  EXPECT_THAT(ran.output, HasSubstr("flawed, signals: not promised (fail): a thread of the pool"));
+  EXPECT_THAT(ran.output, HasSubstr("flawed, last-owner: not promised (crash): killed by signal"));
 }
 
 TEST(Check, APoolWithOnlyPostGetsTheScenariosThatNeedNoMore) {
@@ -181,6 +233,9 @@ TEST(Check, BadUsageExitsWith2AndNamesTheCause) {
       {"--timeout 3", "--timeout"},
       {"--seed -1", "--seed"},
       {"--pools elastic:core=8:queue=64", "leave out 'core'"},
+      {"--pools mutex:queue=4", "leave out 'queue'"},
+      {"--pools stealing:policy=block", "leave out 'policy'"},
+      {"--pools manager:pin=maybe", "yes"},
       {"--pools polling:tick=0", "tick"},
       {"--pools polling:tick=5s", "mistaken for a hang"},
       {"--pools slow:dely=1ms", "delay"},

@@ -1,5 +1,5 @@
-// A pool with every feature that `poolbench check` knows. It is correct, except for the one flaw
-// that the environment variable FLAW names.
+// A pool with every optional member that `poolbench check` knows. It keeps its promises, except for
+// the one flaw that the environment variable FLAW names.
 #pragma once
 
 #include <sched.h>

@@ -1,6 +1,7 @@
 #include <poolbench/register.hpp>
 
 #include "tests/check/flawed_pool.hpp"
+#include "tests/check/tenant_pool.hpp"
 
 namespace poolbench::test {
 namespace {
@@ -39,5 +40,6 @@ class Slow {
 }  // namespace poolbench::test
 
 POOLBENCH_POOL("flawed", poolbench::test::FlawedPool);
+POOLBENCH_POOL("tenant", poolbench::test::TenantPool);
 POOLBENCH_POOL("post-only", poolbench::test::PostOnly);
 POOLBENCH_POOL("slow", poolbench::test::Slow);

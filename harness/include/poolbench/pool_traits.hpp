@@ -16,6 +16,13 @@ struct PoolTraits {
   bool keeps_order = false;             ///< One worker starts one producer's tasks in order.
   bool never_starves = false;  ///< A task that reposts itself cannot keep outside work waiting.
   bool fails_cleanly = false;  ///< A bad size or a failed thread start throws.
+
+  // A pool is tried on these even if it does not promise them, and a fault is then only reported.
+  bool survives_fork = false;         ///< A forked child can destroy it, and never hangs on a post.
+  bool ends_from_task = false;        ///< A task may call `exit`, or destroy the pool.
+  bool survives_thread_exit = false;  ///< A task may call `pthread_exit`.
+  bool blocks_signals = false;        ///< Its threads take no signal that is sent to the process.
+  bool releases_waiters = false;      ///< `shutdown_now` ends tasks' waits for the tasks it drops.
 };
 
 /// For `static Pool make_bounded(const BoundedShape&)`.
