@@ -14,6 +14,7 @@ function(poolbench_test name folder)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
+add_subdirectory(integration)
 add_subdirectory(models)
 add_subdirectory(pools)
 if(POOLBENCH_HARNESS)
