@@ -5,3 +5,15 @@ poolbench_test(integration_test ${CMAKE_CURRENT_SOURCE_DIR} poolbench::pools Boo
 set_source_files_properties(asio_test.cpp PROPERTIES COMPILE_DEFINITIONS BOOST_ASIO_HAS_CO_AWAIT)
 # GCC warns about a coroutine in an anonymous namespace of any file but the main one.
 set_target_properties(integration_test PROPERTIES UNITY_BUILD OFF)
+
+add_library(guest OBJECT guest.cpp)
+target_include_directories(guest PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(guest PRIVATE poolbench::pools)
+target_compile_options(guest PRIVATE -O0 -fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
+poolbench_warnings(guest)
+add_library(linked_guest SHARED $<TARGET_OBJECTS:guest>)
+add_library(loaded_guest MODULE $<TARGET_OBJECTS:guest>)
+target_link_libraries(integration_test PRIVATE linked_guest ${CMAKE_DL_LIBS})
+add_dependencies(integration_test loaded_guest)
+set_source_files_properties(library_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOADED_GUEST="$<TARGET_FILE:loaded_guest>")
