@@ -17,3 +17,11 @@ target_link_libraries(integration_test PRIVATE linked_guest ${CMAKE_DL_LIBS})
 add_dependencies(integration_test loaded_guest)
 set_source_files_properties(library_test.cpp PROPERTIES
   COMPILE_DEFINITIONS LOADED_GUEST="$<TARGET_FILE:loaded_guest>")
+
+add_executable(prime_server ${PROJECT_SOURCE_DIR}/examples/server/prime_server.cpp)
+target_link_libraries(prime_server PRIVATE poolbench::pools Boost::headers)
+target_compile_options(prime_server PRIVATE -O0)
+poolbench_warnings(prime_server)
+add_dependencies(integration_test prime_server)
+set_source_files_properties(server_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS PRIME_SERVER="$<TARGET_FILE:prime_server>")
