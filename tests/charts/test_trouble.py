@@ -62,7 +62,7 @@ def test_a_shedding_pool_with_the_best_p99_is_not_ranked(charts, page):
     board, = charts(document)["overview"].rows[0]
     assert {row.pool: row.remark for row in board.rows if row.standing == "unranked"} == {
         "polling": "timeout", "elastic:policy=discard": "shed tasks"}
-    top = text(page(document)).partition("Which pool")[0]
+    top = text(page(document)).partition("Show all")[0]
     assert "1 cell failed : polling (8 workers)" in top
     assert "Not ranked where it shed tasks: elastic:policy=discard (8 workers)" in top
 
@@ -118,9 +118,9 @@ def test_a_phase_that_does_not_exist_has_no_panel_and_a_reason(charts, page, sav
     assert page(document).count('class="no-phase"') == 1
 
 
-def test_an_overloaded_step_gets_no_throughput_panel(charts):
-    cell = synthetic.cell("mutex", "step", 1)
-    assert cell["status"] == "overloaded" and "step-throughput" not in charts([cell])
+def test_an_overloaded_step_gets_no_empty_panel(charts):
+    cell = {**synthetic.cell("mutex", "step", 1), "timeline": synthetic.timeline(1)}
+    assert cell["status"] == "overloaded" and set(charts([cell])) == {"overview", "step"}
 
 
 def spin_cells(pool, workers, works):

@@ -43,7 +43,9 @@ def _workload_charts(run: Run, workload: Workload) -> list[Chart]:
     charts = [ratios.ratios(run, workload)]
     if THROUGHPUT in workload.phases:
         charts.append(sweep.throughput(run, workload))
-    if LATENCY in workload.phases:
+    # Where no cell has a latency, the timeline says all that an empty panel would.
+    timeline_only = not workload.has("p99_ns") and any(cell.timeline for cell in workload.cells)
+    if LATENCY in workload.phases and not timeline_only:
         charts += [sweep.p99(run, workload), sweep.delay(run, workload),
                    latency.distribution(run, workload), latency.cpu_cost(run, workload)]
     return [chart for chart in charts if chart]

@@ -48,7 +48,7 @@ def _panel(run: Run, size: int, speedup: bool) -> Panel:
     x = Axis("Task duration", "ns", log=True)
     if speedup:
         panel = Panel(f"Against no pool, {size_name(size)}", x,
-                      Axis("Throughput", "ratio", log=True, worse="low"), y_rule=Rule(1, "no pool"))
+                      Axis("Throughput", "ratio", log=True, worse="low"), y_rule=Rule(1, ""))
     else:
         panel = Panel(f"Efficiency, {size_name(size)}", x,
                       Axis("Share of ideal throughput", "share", log=False, include=[0.5, 1],

@@ -16,6 +16,7 @@ BEYOND = 0.3
 # Sizes in points that make the shapes look equally heavy.
 _MARKER_SIZES = {"s": 5.2, "D": 4.9, "o": 5.8, "*": 9.0}
 _MARKER_SIZE = 6.5
+_ARROW_SIZE = 3.2
 # A line without intervals gets about this many markers.
 _MARKERS_A_LINE = 5
 _BEYOND_TEXT = 7.5
@@ -121,13 +122,19 @@ class Pen:
     def _intervals(self, name: str, placed: Sequence[tuple[Point, Place]]) -> None:
         frame, colour = self.frame, self.sheet.styles[name].colour
         bars: list[Place] = []
+        # An interval that leaves the scale ends in an arrow.
+        arrows: dict[str, list[Place]] = {arrow: [] for arrow in "v^<>"}
         for point, (across, down) in placed:
             if point.y_interval and point.y_interval[0] < point.y_interval[1]:
                 bars += [*((across, frame.down(end)) for end in point.y_interval), LIFT]
+                for end, arrow in zip(point.y_interval, "v^"):
+                    if frame.y.side(end) and not self._side(point):
+                        arrows[arrow].append((across, frame.down(end)))
             if point.x_interval and point.x_interval[0] < point.x_interval[1]:
                 bars += [*((frame.across(end), down) for end in point.x_interval), LIFT]
                 for end, arrow in zip(point.x_interval, "<>"):
                     if frame.x.side(end):
-                        self.sheet.add(Markers([(frame.across(end), down)], colour, arrow, 5,
-                                               colour), name)
+                        arrows[arrow].append((frame.across(end), down))
         self.sheet.add(Line(bars, colour, 1.2, opacity=0.6), name)
+        for arrow, places in arrows.items():
+            self.sheet.add(Markers(places, colour, arrow, _ARROW_SIZE, colour), name)

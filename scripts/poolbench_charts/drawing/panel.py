@@ -12,6 +12,7 @@ from .marks import BEYOND, LIFT, Frame, Pen, ideal_line, markers
 from .scale import fit, thinned, ticks
 from .sheet import Line, Place, Shape, Sheet, Text, rectangle
 
+_MOST_X_TICKS = 6
 # Inches.
 _MARGIN = 0.16
 _ABOVE = 0.52
@@ -63,7 +64,7 @@ class _Plot:
         add(Text((edge, self.corner[1] + 0.18), panel.title, INK, 10.5, bold=True))
         add(Text((centre, self.end - 0.17), panel.x.label, size=9, anchor="middle"))
         baseline = [(self.left, floor), (self.right, floor)]
-        for value, label in thinned(ticks(panel.x, frame.x), frame.x):
+        for value, label in thinned(ticks(panel.x, frame.x, _MOST_X_TICKS), frame.x):
             at = frame.across(value)
             baseline += [LIFT, (at, floor), (at, floor + 0.05)]
             for i, line in enumerate(label.split("\n")):

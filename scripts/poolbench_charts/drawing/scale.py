@@ -54,24 +54,24 @@ def fit(axis: Axis, values: Sequence[float]) -> Scale:
     return Scale(0, high * 1.08, log=False)
 
 
-def _round_values(scale: Scale, whole: bool) -> list[float]:
+def _round_values(scale: Scale, whole: bool, most: int) -> list[float]:
     if scale.log and scale.high > _NARROW * scale.low:
         decades = range(math.floor(math.log10(scale.low)), math.ceil(math.log10(scale.high)) + 1)
         for digits in ((1, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
             values = [digit * 10.0**decade for decade in decades for digit in digits
                       if scale.low <= digit * 10.0**decade <= scale.high]
-            if len(values) <= _MOST_TICKS:
+            if len(values) <= most:
                 break
-        return values[::math.ceil(len(values) / _MOST_TICKS) or 1]
-    locator = MaxNLocator(_MOST_TICKS - 1, steps=[1, 2, 5, 10], integer=whole)
+        return values[::math.ceil(len(values) / most) or 1]
+    locator = MaxNLocator(most - 1, steps=[1, 2, 5, 10], integer=whole)
     return [round(float(value), 12) for value in locator.tick_values(scale.low, scale.high)]
 
 
-def ticks(axis: Axis, scale: Scale) -> list[tuple[float, str]]:
+def ticks(axis: Axis, scale: Scale, most: int = _MOST_TICKS) -> list[tuple[float, str]]:
     marks = axis.ticks
     if marks is None:
         marks = [(value, short(value, axis.unit))
-                 for value in _round_values(scale, whole=axis.unit == "count")]
+                 for value in _round_values(scale, axis.unit == "count", most)]
     return [(value, label) for value, label in marks if scale.low <= value <= scale.high]
 
 
