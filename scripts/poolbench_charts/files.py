@@ -64,8 +64,9 @@ class Node:
         return printable(self.value)
 
     def prose(self) -> str:
-        """A sentence, if any, with microseconds spelled as on the axes. `work=1us` stays."""
-        return re.sub(r"(?<=\d) us\b", " µs", self.otherwise("").text())
+        """A sentence, if any, with µs and × spelled as on the axes. `work=1us` stays."""
+        text = re.sub(r"(?<=\d) us\b", " µs", self.otherwise("").text())
+        return re.sub(r"(?<![^ (])(\d[\d.,]*)x\b", r"\1×", text)
 
     def sentences(self) -> list[str]:
         return [item.prose() for item in self.optional_items()]

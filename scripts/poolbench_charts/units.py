@@ -17,7 +17,7 @@ _STEPS = {
 def short(value: float, unit: str) -> str:
     """Three significant digits, with the prefix that suits them."""
     if unit == "change":
-        return f"{float(f'{value * 100:.3g}'):+g}%".replace("-", "−") if value else "0"
+        return f"{float(f'{value * 100:.3g}'):+g}%".replace("-", "−") if value else "0%"
     if value == 0:
         return "0"
     steps = _STEPS.get(unit, _PLAIN)

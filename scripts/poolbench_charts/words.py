@@ -57,6 +57,12 @@ def ratio_text(ratio: Estimate, has_interval: bool) -> str:
     return with_interval(ratio, "ratio") if has_interval else short(ratio.median, "ratio")
 
 
+def no_lead(pick: Recommendation) -> str:
+    if pick.as_good or pick.undecided:
+        return "No other pool was shown to fall short"
+    return "No other pool was ranked beside it"
+
+
 def lead_doubts(lead: Lead) -> str:
     doubts = ("undecided" if lead.verdict == "undecided" else "",
               "" if lead.has_interval else "too few rounds for an interval")

@@ -69,6 +69,12 @@ def test_microseconds_have_one_spelling_and_labels_stay_as_typed(page):
     assert "It leads on spin:work=1us, at 13 µs." in said and "13 us" not in said
 
 
+def test_the_reason_for_the_pick_is_given_once(page):
+    document = decided(why="It has 1.31x the throughput of pool2x.")
+    document["poolbench"]["workloads"][0]["findings"] = ["It has 1.31x the throughput of pool2x."]
+    assert text(page(document)).count("It has 1.31× the throughput of pool2x.") == 1
+
+
 def test_the_ratios_are_the_files(charts):
     document = decided()
     row = {"workload": "empty", "workers": 8, "metric": "tasks_per_s", "against": "asio",

@@ -40,7 +40,8 @@ def test_a_cell_in_trouble_is_marked_in_every_chart_and_table(charts, page, save
         assert mark in drawn_words(chart)
     assert {row[0]: row[3] for row in rows(page(document), 'id="cells"')} == {
         "mutex": mark, "tbb": "ok", "asio": "ok"}
-    assert f"{mark.capitalize()}: " in text(page(document))
+    if saved is synthetic.first_release or cells[0]["status"] != "ok":
+        assert f"{mark.capitalize()}: " in text(page(document))
 
 
 @RELEASES
@@ -82,6 +83,14 @@ def test_an_interrupted_run_counts_what_is_missing_and_gives_the_command(tmp_pat
     assert "2 of 4 cells never ran" in said
     assert f"poolbench run --resume --out {shlex.quote(str(folder))}" in said
     assert "2 cells never ran" in drawn_words(charts(document)["overview"])
+
+
+def test_a_workload_that_never_ran_has_no_empty_charts(charts):
+    document = synthetic.results([synthetic.cell("mutex", "tcp", 8)],
+                                 missing=[synthetic.cell("mutex", "primes", 2)])
+    drawn = charts(document)
+    assert not any(stem.startswith("primes") for stem in drawn)
+    assert marks(drawn["overview"].rows[0][1]) == {("mutex", "missing", None)}
 
 
 @RELEASES

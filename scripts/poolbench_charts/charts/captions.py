@@ -44,7 +44,7 @@ def trials(cells: Sequence[Cell], intervals: bool = True) -> str:
         return ""
     if counts == {1}:
         return "One trial a cell, so no intervals." if intervals else "One trial a cell."
-    return f"Medians of {span(counts, 'count')} trials{', with intervals' if intervals else ''}."
+    return f"{span(counts, 'count')} trials a cell{'; bars are intervals' if intervals else ''}."
 
 
 def tip(cell: Cell, value: str = "") -> str:

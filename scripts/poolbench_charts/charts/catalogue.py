@@ -38,7 +38,7 @@ def first_free(wanted: Sequence[str], taken: Container[str]) -> str:
 
 
 def _workload_charts(run: Run, workload: Workload) -> list[Chart]:
-    if not workload.cells:
+    if all(cell.status == "missing" for cell in workload.cells):
         return []
     charts = [ratios.ratios(run, workload)]
     if THROUGHPUT in workload.phases:

@@ -100,8 +100,6 @@ def compare(document: Node) -> Chart:
         "Each row is the median change with its interval. The tinted zone is worse than the margin "
         "allows: an interval wholly inside it is a regression, and one that crosses its edge is "
         "inconclusive." if drawn else "",
-        "" if document["paired"].flag(True) or not drawn
-        else "The two sides did not take turns, so a change in the machine counts as one too.",
         f"These are the {len(rows)} most serious of {len(every)} rows."
         if len(rows) < len(every) else "")
     lead = [f"{side.title()}: {document[side].shown()}" for side in ("baseline", "candidate")]

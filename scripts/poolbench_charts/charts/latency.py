@@ -53,7 +53,7 @@ def distribution(run: Run, workload: Workload) -> Chart | None:
              ticks=[(_nines(p), f"{p:g}") for p in _PERCENTILES])
     panel = Panel(f"Latency by percentile, {size}", x, Axis("Latency", "ns", worse="high"), series,
                   [gap for cell in cells for gap in captions.gaps(cell, None)])
-    caption = ("The raw latency that a given share of tasks stayed under.",
+    caption = ("The raw latency that a given share of tasks stayed under, in the median trial.",
                captions.offered_load(run, workload, cells), captions.trials(cells, intervals=False))
     return captions.workload_chart(run, workload, cells, "distribution", "latency distribution",
                                    caption, [[panel]])

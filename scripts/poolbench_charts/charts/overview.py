@@ -57,7 +57,7 @@ def _detail(run: Run, pick: Recommendation) -> str:
     if not pick.pool:
         return pick.why
     if not pick.lead:
-        return "No other pool was shown to fall short"
+        return words.no_lead(pick)
     doubts = words.lead_doubts(pick.lead)
     return (f"{words.ratio_text(pick.lead.factor, pick.lead.has_interval)} "
             f"{words.lead_over(run, pick.lead)}{f': {doubts}' if doubts else ''}")
@@ -107,7 +107,7 @@ def overview(run: Run) -> Chart:
         f"These are {len(chosen)} of the run's {total} workloads." if len(chosen) < total else "",
         f"{counted(missing, 'cell')} never ran." if missing else "")
     if answered:
-        caption = ("Bars are medians at the recommended size. The pick is bold, = marks a pool "
+        caption = ("Each pool is shown at the recommended size. The pick is bold, = marks a pool "
                    "that would do as well, ? one that is undecided, and a hollow bar one that is "
                    "not ranked. A lead comes from paired rounds, with its interval, and is over "
                    "the closest pool that falls short.")

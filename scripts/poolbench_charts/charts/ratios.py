@@ -79,6 +79,8 @@ def ratios(run: Run, workload: Workload) -> Chart | None:
     caption = (
         "Each pool divided by the leader (ringed) within a round: the median, with its interval.",
         f"Inside the grey band it counts as the same: {margins}. A hollow marker is undecided.",
+        "" if all(row.has_interval for row in workload.comparisons)
+        else "One without a bar had too few rounds for an interval.",
         "Raw P99 is in the latency chart." if "p99_quiet_ns" in groups else "")
     panels = [_panel(run, workload, groups[metric]) for metric in metrics]
     chart = captions.workload_chart(run, workload, workload.cells, "ratios", "ratios to the leader",

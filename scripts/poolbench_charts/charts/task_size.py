@@ -69,6 +69,8 @@ def _remarks(entry: TaskSize, several_sizes: bool) -> list[str]:
     size = f"{size_name(entry.workers)}: " if several_sizes and entry.workers else ""
     if entry.unfair:
         return [f"{size}{entry.unfair}, not ranked"]
+    if entry.break_even and entry.break_even[0] == "above":
+        return [f"{size}does not pay even at {short(entry.break_even[1], 'ns')}"]
     if entry.break_even:
         return [f"{size}pays {words.break_even(entry)}"]
     return [f"{size}50% {smallest(entry)}" if entry.workers else "baseline"]

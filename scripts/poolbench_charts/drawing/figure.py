@@ -34,7 +34,8 @@ class _Key:
 def _key_lines(text: str) -> list[str]:
     # The added blanks let a label break between its parameters.
     spaced = shortened(text, 3 * _KEY_LETTERS).replace(":", " :")
-    return [line.replace(" :", ":") for line in textwrap.wrap(spaced, _KEY_LETTERS)]
+    return [line.replace(" :", ":") for line in
+            textwrap.wrap(spaced, _KEY_LETTERS, break_on_hyphens=False)]
 
 
 def _keys(chart: Chart, styles: Mapping[str, Style]) -> list[_Key]:

@@ -97,4 +97,4 @@ def letter_width(size: float) -> float:
 
 def wrap(text: str, width: float, size: float, most: int, bold: bool = False) -> list[str]:
     letters = int(width / letter_width(size) / (1.12 if bold else 0.96))
-    return textwrap.wrap(text, letters, max_lines=most, placeholder=" …")
+    return textwrap.wrap(text, letters, max_lines=most, break_on_hyphens=False, placeholder=" …")
