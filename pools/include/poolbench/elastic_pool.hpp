@@ -51,9 +51,9 @@ namespace detail {
 
 class ElasticCore final : public ResizingCore {
  public:
-  explicit ElasticCore(const ElasticOptions& options)
+  explicit ElasticCore(ElasticOptions options)
       : ResizingCore(options, {options.queue, options.policy, options.on_rejected}),
-        options_(options) {}
+        options_(std::move(options)) {}
 
   Admission admit(Task& task, WhenFull when_full) {
     Lock lock = acquire();
@@ -133,7 +133,7 @@ class ElasticPool : public detail::PoolInterface<detail::ElasticCore> {
   ElasticPool() : ElasticPool(default_workers()) {}
   explicit ElasticPool(unsigned workers)
       : ElasticPool(ElasticOptions{.core = detail::checked_size("workers", workers)}) {}
-  explicit ElasticPool(const ElasticOptions& options) : PoolInterface(options) {}
+  explicit ElasticPool(ElasticOptions options) : PoolInterface(std::move(options)) {}
 };
 
 }  // namespace poolbench

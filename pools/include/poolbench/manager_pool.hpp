@@ -59,7 +59,8 @@ inline unsigned monitored_size(const ManagerOptions& options, const PoolStats& n
 
 class ManagerCore final : public ResizingCore {
  public:
-  explicit ManagerCore(const ManagerOptions& options) : ResizingCore(options), options_(options) {}
+  explicit ManagerCore(ManagerOptions options)
+      : ResizingCore(options), options_(std::move(options)) {}
 
   Admission admit(Task& task, WhenFull when_full) {
     Lock lock = options_.observer ? enter() : acquire();
@@ -143,7 +144,7 @@ class ManagerCore final : public ResizingCore {
   }
 
   void deliver(const ManagerEvent& event) noexcept {
-    const Crew* outer = std::exchange(role().observing, this);
+    const WorkerThreads* outer = std::exchange(role().observing, this);
     try {
       options_.observer(event);
     } catch (...) {
@@ -165,7 +166,7 @@ class ManagerPool : public detail::PoolInterface<detail::ManagerCore> {
   explicit ManagerPool(unsigned workers)
       : ManagerPool(
             ManagerOptions{.min = detail::checked_size("workers", workers), .max = workers}) {}
-  explicit ManagerPool(const ManagerOptions& options) : PoolInterface(options) {}
+  explicit ManagerPool(ManagerOptions options) : PoolInterface(std::move(options)) {}
 };
 
 }  // namespace poolbench

@@ -44,15 +44,14 @@ class MutexCore final : public LockedCore<PriorityTaskQueue> {
       : LockedCore(options.name, options.thread,
                    {options.queue, options.policy, options.on_rejected}),
         capacity_(backpressure().capacity(options.workers)),
-        seats_(options.workers) {}
+        slots_(options.workers) {}
 
-  Admission admit(Task& task, WhenFull when_full, int priority = 0) {
-    Lock lock = acquire();
-    if (unfinished() >= open_capacity_) [[unlikely]] {
-      return admit_with_care(task, when_full, priority, std::move(lock));
+  [[gnu::always_inline]] Admission admit(Task& task, WhenFull when_full, int priority = 0) {
+    if (Lock lock = acquire(); unfinished() < open_capacity_) [[likely]] {
+      enqueue(task, priority, lock);
+      return Admission::accepted;
     }
-    enqueue(task, priority, lock);
-    return Admission::accepted;
+    return admit_slowly(task, when_full, priority);
   }
 
   [[nodiscard]] PoolStats stats() const override {
@@ -63,18 +62,21 @@ class MutexCore final : public LockedCore<PriorityTaskQueue> {
   }
 
  private:
+  // Releases the lock.
   [[gnu::always_inline]] void enqueue(Task& task, int priority, Lock& lock) {
     queue().push(task, priority);
     count_accepted();
     if (sleepers_ > signals_) {
       ++signals_;
       unlock_and_notify(lock, wake_);
+    } else {
+      lock.release()->unlock();  // GCC would not inline the Lock's own unlock.
     }
   }
 
   // The pool is full, or is shutting down.
-  [[gnu::noinline]] Admission admit_with_care(Task& task, WhenFull when_full, int priority,
-                                              Lock lock) {
+  [[gnu::noinline]] Admission admit_slowly(Task& task, WhenFull when_full, int priority) {
+    Lock lock = acquire();
     if (!accepting()) return Admission::stopped;
     const auto place = [&](Lock& held) {
       if (unfinished() >= capacity_ && !exceeds(when_full)) return false;
@@ -84,7 +86,8 @@ class MutexCore final : public LockedCore<PriorityTaskQueue> {
     return place(lock) ? Admission::accepted : overflow(task, when_full, lock, place);
   }
 
-  void work(Seat& /*seat*/, bool resumed) override {
+  // Flattened, since each call left in it would lengthen every turn of the lock.
+  [[gnu::flatten]] void work(WorkerSlot& /*slot*/, bool resumed) override {
     Task task;
     Lock lock = acquire();
     if (resumed) count_completed();
@@ -108,9 +111,9 @@ class MutexCore final : public LockedCore<PriorityTaskQueue> {
 
   void start_threads() override {
     const Lock lock = acquire();
-    for (Seat& seat : seats_) {
-      seat.number = alive_;
-      start_worker(seat);
+    for (WorkerSlot& slot : slots_) {
+      slot.number = alive_;
+      start_worker(slot);
       ++alive_;
     }
   }
@@ -126,7 +129,7 @@ class MutexCore final : public LockedCore<PriorityTaskQueue> {
     stop_when_idle(lock);
     lock.unlock();
     for (unsigned number = 0; number < started; ++number) {
-      pthread_join(seats_[number].thread, nullptr);
+      pthread_join(slots_[number].thread, nullptr);
     }
   }
 
@@ -136,7 +139,7 @@ class MutexCore final : public LockedCore<PriorityTaskQueue> {
   unsigned sleepers_ = 0;
   unsigned signals_ = 0;  // Sent to sleepers that have not woken yet; at most `sleepers_`.
   std::condition_variable wake_;
-  std::vector<Seat> seats_;
+  std::vector<WorkerSlot> slots_;
 };
 
 }  // namespace detail

@@ -61,9 +61,9 @@ class StealingPool : public detail::PoolInterface<detail::stealing::Core> {
     if constexpr (detail::Task::kIsPlain<std::decay_t<F>>) {
       std::decay_t<F> copy(std::forward<F>(f));
       Scheduler& target = scheduler();
-      if (target.likely_mode() != detail::stealing::Mode::plain || !target.put(copy)) [[unlikely]] {
+      if (target.mode() != detail::stealing::Mode::plain || !target.put(copy)) [[unlikely]] {
         detail::Task task(std::move(copy));
-        post_with_care(task);
+        post_slowly(task);
       }
     } else {
       PoolInterface::post(std::forward<F>(f));
@@ -109,7 +109,7 @@ class StealingPool : public detail::PoolInterface<detail::stealing::Core> {
   [[nodiscard]] Scheduler& scheduler() const noexcept { return core().scheduler(); }
 
   // The pool is bounded, or refuses the task.
-  [[gnu::noinline]] void post_with_care(detail::Task& task) {
+  [[gnu::noinline]] void post_slowly(detail::Task& task) {
     post_task(task, detail::WhenFull::apply_policy);
   }
 

@@ -3,7 +3,7 @@
 // A pool object is a handle (PoolInterface), and its core is on the heap. The core can thus outlive
 // the handle, as it must when the handle is destroyed by one of its tasks or in a forked child.
 //
-// A design derives from PoolCore, overrides its steps and those of Crew, and supplies
+// A design derives from PoolCore, overrides its steps and those of WorkerThreads, and supplies
 //
 //   Admission admit(Task&, WhenFull)  Takes the task, or leaves it untouched and says why. After
 //                                     close() it takes tasks only from its workers, and after
@@ -23,15 +23,15 @@
 #include <utility>
 
 #include <poolbench/detail/backpressure.hpp>
-#include <poolbench/detail/crew.hpp>
 #include <poolbench/detail/fork_watcher.hpp>
 #include <poolbench/detail/inside_exit.hpp>
 #include <poolbench/detail/task.hpp>
+#include <poolbench/detail/worker_threads.hpp>
 #include <poolbench/pool_types.hpp>
 
 namespace poolbench::detail {
 
-class PoolCore : public Crew, private ForkWatcher {
+class PoolCore : public WorkerThreads, private ForkWatcher {
  public:
   /// Starts the threads, or throws and ends those that it started. `self` owns this object.
   void start(std::shared_ptr<PoolCore> self) {
@@ -52,7 +52,7 @@ class PoolCore : public Crew, private ForkWatcher {
     const bool in_task = on_worker();
     if ((in_task || role().observing == this) && inside_exit()) return halt();
     if (in_task) {
-      resign(self_);
+      give_up_slot(self_);  // A successor finishes the queue, while this thread waits.
       finish();
       orphan();
     } else if (role().disposing == this && stop_.stop_requested()) {
@@ -104,7 +104,7 @@ class PoolCore : public Crew, private ForkWatcher {
 
  protected:
   PoolCore(std::string name, ThreadOptions thread, Backpressure backpressure)
-      : Crew(std::move(name), std::move(thread)), backpressure_(std::move(backpressure)) {}
+      : WorkerThreads(std::move(name), std::move(thread)), backpressure_(std::move(backpressure)) {}
 
   /// Throws std::system_error.
   virtual void start_threads() = 0;
@@ -192,7 +192,7 @@ class PoolCore : public Crew, private ForkWatcher {
       return;
     }
     ThreadRole& mine = role();
-    const Crew* outer = std::exchange(mine.disposing, this);
+    const WorkerThreads* outer = std::exchange(mine.disposing, this);
     task.reset();
     mine.disposing = outer;
   }

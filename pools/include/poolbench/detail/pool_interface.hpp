@@ -94,9 +94,9 @@ class PoolInterface {
 
  protected:
   template <class Options>
-  explicit PoolInterface(const Options& options) {
+  explicit PoolInterface(Options&& options) {  // NOLINT(bugprone-forwarding-reference-overload)
     options.validate();
-    const auto made = std::make_shared<Core>(options);
+    const auto made = std::make_shared<Core>(std::forward<Options>(options));
     core_ = made.get();
     made->start(made);
   }
@@ -107,7 +107,7 @@ class PoolInterface {
 
   /// `how` is passed on to the design's `admit`.
   template <class... How>
-  void post_task(Task& task, How... how) {
+  [[gnu::always_inline]] void post_task(Task& task, How... how) {
     Core& pool = core();
     if (const Admission admission = admit(pool, task, how...); admission != Admission::accepted)
         [[unlikely]] {
@@ -123,7 +123,7 @@ class PoolInterface {
 
  private:
   template <class... How>
-  static Admission admit(Core& pool, Task& task, How... how) {
+  [[gnu::always_inline]] static Admission admit(Core& pool, Task& task, How... how) {
     if (pool.orphaned()) [[unlikely]] {
       return Admission::stopped;
     }

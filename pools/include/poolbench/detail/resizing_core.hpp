@@ -43,7 +43,7 @@ class ResizingCore : public LockedCore<TaskQueue> {
  protected:
   using Clock = std::chrono::steady_clock;
 
-  struct Worker : Seat {
+  struct Worker : WorkerSlot {
     Task task;                      // Handed over, and not yet started.
     std::uint64_t task_number = 0;  // For designs that report on their tasks.
     bool dismissed = false;
@@ -120,7 +120,7 @@ class ResizingCore : public LockedCore<TaskQueue> {
   template <class F>
   void start_service(const char* role, F body) {
     services_.reserve(services_.size() + 1);
-    services_.push_back(start_helper(role, [this, body] {
+    services_.push_back(start_non_worker(role, [this, body] {
       Lock lock = acquire();
       body(lock);
     }));
@@ -148,8 +148,8 @@ class ResizingCore : public LockedCore<TaskQueue> {
     for (const pthread_t service : services_) pthread_join(service, nullptr);
   }
 
-  void work(Seat& seat, bool resumed) final {
-    auto& self = static_cast<Worker&>(seat);
+  void work(WorkerSlot& slot, bool resumed) final {
+    auto& self = static_cast<Worker&>(slot);
     Lock lock = acquire();
     if (resumed) {
       count_completed();
@@ -162,8 +162,8 @@ class ResizingCore : public LockedCore<TaskQueue> {
     }
   }
 
-  bool leave(Seat& seat) final {
-    auto& self = static_cast<Worker&>(seat);
+  bool leave(WorkerSlot& slot) final {
+    auto& self = static_cast<Worker&>(slot);
     Lock lock = acquire();
     if (!self.dismissed) return false;
     const std::optional<pthread_t> previous = std::exchange(last_to_leave_, self.thread);

@@ -37,7 +37,7 @@ class Task {
 
   Task(Task&& other) noexcept { take(other); }
 
-  Task& operator=(Task&& other) noexcept {
+  [[gnu::always_inline]] Task& operator=(Task&& other) noexcept {
     if (this != &other) {
       reset();
       take(other);
@@ -45,7 +45,7 @@ class Task {
     return *this;
   }
 
-  ~Task() { reset(); }
+  [[gnu::always_inline]] ~Task() { reset(); }
 
   explicit operator bool() const noexcept { return operations_ != nullptr; }
 
@@ -64,7 +64,7 @@ class Task {
     move_callable(*this, moved);
   }
 
-  void reset() noexcept {
+  [[gnu::always_inline]] void reset() noexcept {
     const Operations* operations = std::exchange(operations_, nullptr);
     if (operations != nullptr && operations->destroy != nullptr) {
       operations->destroy(storage_.data());
@@ -117,12 +117,12 @@ class Task {
     operations_ = &kOperations;
   }
 
-  void take(Task& other) noexcept {
+  [[gnu::always_inline]] void take(Task& other) noexcept {
     operations_ = std::exchange(other.operations_, nullptr);
     move_callable(other, *this);
   }
 
-  static void move_callable(Task& from, Task& to) noexcept {
+  [[gnu::always_inline]] static void move_callable(Task& from, Task& to) noexcept {
     if (to.operations_ == nullptr) return;
     if (to.operations_->relocate != nullptr) [[unlikely]] {
       to.operations_->relocate(from.storage_.data(), to.storage_.data());

@@ -19,12 +19,9 @@ class TaskQueue {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
   /// Takes the task, or throws std::bad_alloc and leaves it untouched.
-  void push(Task& task) {
+  [[gnu::always_inline]] void push(Task& task) {
     const std::size_t slot = (head_ + size_) % kBlockTasks;
-    if (slot == 0) {
-      if (spare_.empty()) spare_.emplace_back();
-      blocks_.splice(blocks_.end(), spare_, spare_.begin());
-    }
+    if (slot == 0) add_block();
     blocks_.back()[slot] = std::move(task);
     ++size_;
   }
@@ -33,17 +30,24 @@ class TaskQueue {
   void pop(Task& task) noexcept {
     task = std::move(blocks_.front()[head_]);
     --size_;
-    if (++head_ == kBlockTasks) {
-      head_ = 0;
-      spare_.splice(spare_.begin(), blocks_, blocks_.begin());
-      if (spare_.size() > kSpareBlocks) spare_.pop_back();
-    }
+    if (++head_ == kBlockTasks) remove_block();
   }
 
  private:
   static constexpr std::size_t kBlockTasks = 64;
   static constexpr std::size_t kSpareBlocks = 16;
   using Block = std::array<Task, kBlockTasks>;
+
+  [[gnu::noinline]] void add_block() {
+    if (spare_.empty()) spare_.emplace_back();
+    blocks_.splice(blocks_.end(), spare_, spare_.begin());
+  }
+
+  [[gnu::noinline]] void remove_block() noexcept {
+    head_ = 0;
+    spare_.splice(spare_.begin(), blocks_, blocks_.begin());
+    if (spare_.size() > kSpareBlocks) spare_.pop_back();
+  }
 
   std::size_t head_ = 0;  // The oldest task's place in the first block.
   std::size_t size_ = 0;
@@ -58,11 +62,11 @@ class PriorityTaskQueue {
   [[nodiscard]] bool empty() const noexcept { return plain_.empty() && ranked_.empty(); }
   [[nodiscard]] std::size_t size() const noexcept { return plain_.size() + ranked_.size(); }
 
-  void push(Task& task, int priority) {
+  [[gnu::always_inline]] void push(Task& task, int priority) {
     if (priority == 0) {
       plain_.push(task);
     } else {
-      ranked_.emplace(priority, std::move(task));  // A multimap inserts after equal keys.
+      push_ranked(task, priority);
     }
   }
 
@@ -70,12 +74,20 @@ class PriorityTaskQueue {
     if (ranked_.empty() || (ranked_.begin()->first < 0 && !plain_.empty())) {
       plain_.pop(task);
     } else {
-      task = std::move(ranked_.begin()->second);
-      ranked_.erase(ranked_.begin());
+      pop_ranked(task);
     }
   }
 
  private:
+  [[gnu::noinline]] void push_ranked(Task& task, int priority) {
+    ranked_.emplace(priority, std::move(task));  // A multimap inserts after equal keys.
+  }
+
+  [[gnu::noinline]] void pop_ranked(Task& task) noexcept {
+    task = std::move(ranked_.begin()->second);
+    ranked_.erase(ranked_.begin());
+  }
+
   TaskQueue plain_;
   std::multimap<int, Task, std::greater<>> ranked_;
 };

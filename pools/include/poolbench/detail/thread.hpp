@@ -37,7 +37,9 @@ inline sigset_t asynchronous_signals() noexcept {
 inline pthread_t start_thread(Task body, std::size_t stack_size, bool block_signals) {
   auto owned = std::make_unique<Task>(std::move(body));
   const auto enter = [](void* task) -> void* {
-    (*std::unique_ptr<Task>(static_cast<Task*>(task)))();
+    // Freed at once: in a forked child, a leak checker would find nothing that points to it.
+    Task own = std::move(*std::unique_ptr<Task>(static_cast<Task*>(task)));
+    own();
     return nullptr;
   };
   // A thread inherits its creator's mask, so there is no moment at which it could take a signal.

@@ -32,16 +32,14 @@ class Scheduler {
   [[nodiscard]] const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
   [[nodiscard]] Sleep<Sync>& sleep() { return sleep_; }
 
-  /// For a poster, which finds out for sure in `put`.
-  [[nodiscard]] Mode likely_mode() const noexcept { return mode_.load(relaxed); }
-  /// For a worker that is about to start a task. Partner: abandon.
-  [[nodiscard]] Mode mode() const noexcept { return mode_.load(seq_cst); }
+  /// May be out of date until the caller has read the sleep word, as `put` and `claim` do.
+  [[nodiscard]] Mode mode() const noexcept { return mode_.load(relaxed); }
   [[nodiscard]] bool ended() const noexcept { return ended_.load(relaxed); }
 
   // Who is calling.
 
   /// Makes the calling thread that worker, or with null an outsider again.
-  void seat_caller(Worker* worker) noexcept {
+  void set_caller(Worker* worker) noexcept {
     home_().scheduler = worker != nullptr ? this : nullptr;
     home_().worker = worker;
   }
@@ -171,7 +169,7 @@ class Scheduler {
   /// may be waiting for the future of a queued one.
   template <class Drop>
   void abandon(Drop drop) {
-    mode_.store(Mode::refusing, seq_cst);
+    mode_.store(Mode::refusing, relaxed);  // Published by the sleep word.
     sleep_.close();
     sleep_.abandon();
     entrance_.await_leases();
@@ -275,10 +273,15 @@ class Scheduler {
                        [&](const auto& worker) { return worker->tasks.steal(task); });
   }
 
-  static inline std::atomic<std::uint64_t> last_id_{0};
+  // Each shared library may have its own counter, which starts again if the library is reloaded.
+  // So the counter's address and the time are part of the number.
+  static std::uint64_t new_id() noexcept {
+    static std::atomic<std::uint64_t> made{0};
+    const std::uint64_t time = PaceClock::now().time_since_epoch().count();
+    return (reinterpret_cast<std::uintptr_t>(&made) << 20) + time + ++made;
+  }
 
-  // Each shared library may have its own counter, so the counter's address is part of the number.
-  const std::uint64_t id_ = (reinterpret_cast<std::uintptr_t>(&last_id_) << 20) + ++last_id_;
+  const std::uint64_t id_ = new_id();
   Local& (*const home_)() noexcept = local;  // That of the binary that made the pool.
   std::vector<std::unique_ptr<Worker>> workers_;
   typename Worker::TaskEntrance entrance_;

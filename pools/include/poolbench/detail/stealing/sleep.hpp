@@ -48,10 +48,10 @@ template <class Sync = RealSync>
 class Sleep {
  public:
   /// All workers start out parked, and call `wait` first.
-  explicit Sleep(unsigned workers) : spots_(workers), state_(SleepState::kLive + workers - 1) {
+  explicit Sleep(unsigned workers) : records_(workers), state_(SleepState::kLive + workers - 1) {
     for (unsigned worker = 0; worker < workers; ++worker) {
-      spots_[worker].below.store(worker == 0 ? SleepState::kNobody : worker - 1, relaxed);
-      spots_[worker].depth.store(worker + 1, relaxed);
+      records_[worker].below.store(worker == 0 ? SleepState::kNobody : worker - 1, relaxed);
+      records_[worker].depth.store(worker + 1, relaxed);
     }
   }
 
@@ -67,10 +67,10 @@ class Sleep {
   /// Wakes the most recently parked worker, unless another is searching.
   [[gnu::noinline]] void wake_one() noexcept {
     for (SleepState state = read(); state.needs_wake();) {
-      ParkingSpot& spot = spots_[state.top()];
+      ParkingRecord& record = records_[state.top()];
       const std::uint64_t woken =
-          state.bits - state.top() + spot.below.load(relaxed) + SleepState::kSearcher;
-      if (state_.compare_exchange_strong(state.bits, woken, seq_cst)) return signal(spot);
+          state.bits - state.top() + record.below.load(relaxed) + SleepState::kSearcher;
+      if (state_.compare_exchange_strong(state.bits, woken, seq_cst)) return signal(record);
     }
   }
 
@@ -82,29 +82,28 @@ class Sleep {
   /// From searching to busy. Posts counted on the last searcher, so it passes the duty on.
   template <class HasWork>
   void end_search(HasWork has_work) noexcept {
-    const SleepState after(state_.fetch_sub(SleepState::kSearcher, seq_cst) -
-                           SleepState::kSearcher);
-    if (after.needs_wake() && has_work()) wake_one();
+    const std::uint64_t before = state_.fetch_sub(SleepState::kSearcher, seq_cst);
+    if (SleepState(before - SleepState::kSearcher).needs_wake() && has_work()) wake_one();
   }
 
   /// From searching to parked; `wait` must follow. If there is work after all, this wakes a worker
   /// in the usual way, most likely the caller.
   template <class HasWork>
   void park(unsigned worker, HasWork has_work) noexcept {
-    ParkingSpot& spot = spots_[worker];
+    ParkingRecord& record = records_[worker];
     SleepState state = read();
+    std::uint64_t after = 0;
     do {
-      spot.below.store(state.top(), relaxed);
-      spot.depth.store(parked(state) + 1, release);  // Partner: parked.
-    } while (!state_.compare_exchange_strong(
-        state.bits, state.bits - state.top() + worker - SleepState::kSearcher + SleepState::kTurn,
-        seq_cst));
+      record.below.store(state.top(), relaxed);
+      record.depth.store(parked(state) + 1, release);  // Partner: parked.
+      after = state.bits - state.top() + worker - SleepState::kSearcher + SleepState::kTurn;
+    } while (!state_.compare_exchange_strong(state.bits, after, seq_cst));
     if (state.searchers() == 1 && has_work()) wake_one();
   }
 
   /// Returns when the worker has been woken.
   void wait(unsigned worker) noexcept {
-    auto& word = spots_[worker].word;
+    auto& word = records_[worker].word;
     std::uint32_t seen = kAwake;
     if (word.compare_exchange_strong(seen, kAsleep, acquire)) {
       while (word.load(acquire) == kAsleep) Sync::wait(word, kAsleep);
@@ -123,7 +122,7 @@ class Sleep {
   }
 
   [[nodiscard]] bool all_parked(SleepState state) const noexcept {
-    return parked(state) == spots_.size();
+    return parked(state) == records_.size();
   }
 
   /// At most one searcher is the standby. It stays a searcher throughout.
@@ -138,7 +137,7 @@ class Sleep {
 
   /// Ends every `wait`, once the pool is idle for good.
   void wake_all() noexcept {
-    for (ParkingSpot& spot : spots_) signal(spot);
+    for (ParkingRecord& record : records_) signal(record);
   }
 
  private:
@@ -149,23 +148,24 @@ class Sleep {
   static constexpr std::uint32_t kAsleep = 1;
   static constexpr std::uint32_t kSignalled = 2;
 
-  // Parked workers form a stack. A stale `below` or `depth` is never used: the state has changed.
-  struct alignas(kApart) ParkingSpot {
+  // One for each worker: the futex word that it sleeps on, and its place in the stack of parked
+  // workers. A stale `below` or `depth` is never used: the state has changed.
+  struct alignas(kApart) ParkingRecord {
     Atomic<std::uint32_t> word{kAwake};
     Atomic<unsigned> below{0};
     Atomic<unsigned> depth{0};
   };
 
   [[nodiscard]] unsigned parked(SleepState state) const noexcept {
-    return state.top() == SleepState::kNobody ? 0 : spots_[state.top()].depth.load(acquire);
+    return state.top() == SleepState::kNobody ? 0 : records_[state.top()].depth.load(acquire);
   }
 
-  static void signal(ParkingSpot& spot) noexcept {
-    if (spot.word.exchange(kSignalled, release) == kAsleep)
-      Sync::wake(&spot.word);  // Partner: wait.
+  static void signal(ParkingRecord& record) noexcept {
+    // Partner: wait.
+    if (record.word.exchange(kSignalled, release) == kAsleep) Sync::wake(&record.word);
   }
 
-  std::vector<ParkingSpot> spots_;
+  std::vector<ParkingRecord> records_;
   alignas(kApart) Atomic<std::uint64_t> state_;
 };
 

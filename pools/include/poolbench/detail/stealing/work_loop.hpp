@@ -20,12 +20,12 @@ class WorkLoop {
         scheduler_(scheduler),
         me_(*scheduler.workers()[number]),
         search_(scheduler, me_, largest_batch, cpus) {
-    scheduler_.seat_caller(&me_);
+    scheduler_.set_caller(&me_);
   }
 
   WorkLoop(const WorkLoop&) = delete;
   WorkLoop& operator=(const WorkLoop&) = delete;
-  ~WorkLoop() { scheduler_.seat_caller(nullptr); }
+  ~WorkLoop() { scheduler_.set_caller(nullptr); }
 
   /// Returns once the scheduler has ended. A worker starts parked, or if `resumed`, busy with what
   /// its last thread left unfinished.

@@ -10,9 +10,9 @@
 namespace poolbench::detail::stealing {
 
 template <class Sync = RealSync>
-class Room {
+class TaskLimit {
  public:
-  explicit Room(std::size_t capacity) : capacity_(capacity) {}
+  explicit TaskLimit(std::size_t capacity) : capacity_(capacity) {}
 
   [[nodiscard]] bool try_take() noexcept {
     std::size_t taken = taken_.load(seq_cst);
