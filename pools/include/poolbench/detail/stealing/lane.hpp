@@ -108,10 +108,13 @@ class Lane {
   };
 
   struct Directory {
-    std::vector<Block*> blocks;  // A power of two.
-    std::unique_ptr<Directory> outgrown;
+    explicit Directory(std::size_t size) : blocks(size) {}
 
-    Block*& at(std::uint64_t number) { return blocks[number & (blocks.size() - 1)]; }
+    Block* at(std::uint64_t number) { return blocks[number & (blocks.size() - 1)].get(); }
+    void set(std::uint64_t number, Block* to) { blocks[number & (blocks.size() - 1)].put(to); }
+
+    std::vector<typename Sync::template Slot<Block*>> blocks;  // A power of two.
+    std::unique_ptr<Directory> outgrown;
   };
 
   [[gnu::noinline]] void add_block() {
@@ -123,7 +126,7 @@ class Lane {
     }
     writing_ = std::exchange(spare_, spare_->next_spare);
     writing_->vacated.store(0, relaxed);
-    newest_->at(next_block_++) = writing_;
+    newest_->set(next_block_++, writing_);
   }
 
   void reclaim_blocks() noexcept {
@@ -135,10 +138,9 @@ class Lane {
   }
 
   void grow_directory() {
-    auto larger = std::make_unique<Directory>();
-    larger->blocks.resize(newest_ ? 2 * newest_->blocks.size() : 1);
+    auto larger = std::make_unique<Directory>(newest_ ? 2 * newest_->blocks.size() : 1);
     for (auto number = oldest_block_; number < next_block_; ++number) {
-      larger->at(number) = newest_->at(number);
+      larger->set(number, newest_->at(number));
     }
     larger->outgrown = std::move(newest_);
     newest_ = std::move(larger);

@@ -1,0 +1,75 @@
+// The two ways in which the idle test's sequence lock could be fooled. Each needs several rare
+// steps in a row, so here the workers call the real scheduler from a script.
+#pragma once
+
+#include <poolbench/detail/stealing/scheduler.hpp>
+
+#include "tests/models/model.hpp"
+
+namespace poolbench::test {
+
+/// The only worker parks beside a queued task, wakes itself and claims it. A waiter that sees
+/// "parked" and then "no task" must also see that the word has changed.
+class ClaimDuringIdleTestModel final : public Model {
+  using Scheduler = detail::stealing::Scheduler<RelacySync>;
+
+ public:
+  ClaimDuringIdleTestModel() {
+    scheduler_.sleep().wake_one();
+    scheduler_.sleep().wait(0);
+    detail::Task task([] {});
+    RL_ASSERT(scheduler_.put(task));  // The worker is searching, so this wakes nobody.
+  }
+
+ private:
+  void thread(unsigned index) override {
+    if (index == 0) {
+      Scheduler::Worker& me = *scheduler_.workers().front();
+      scheduler_.park(me);
+      Scheduler::TaskSlot task;
+      RL_ASSERT(scheduler_.claim(me, 1, task) == 1);
+      dawdle(1);
+      ran_ = true;
+      scheduler_.park(me);
+    } else if (index == 1) {
+      scheduler_.await_idle();
+      RL_ASSERT(ran_);
+      scheduler_.end();
+    }
+  }
+
+  Scheduler scheduler_{1, {}, detail::stealing::Mode::plain};
+  bool ran_ = false;
+};
+
+/// Worker 0 is parked alone, is woken, and parks again on top of worker 1. A waiter that pairs the
+/// first word with the second depth must also see that the word has changed.
+class ParkDuringIdleTestModel final : public Model {
+  static bool no_work() { return false; }
+
+ public:
+  ParkDuringIdleTestModel() {
+    sleep_.wake_one();
+    sleep_.end_search(no_work);  // Worker 1 is busy.
+  }
+
+ private:
+  void thread(unsigned index) override {
+    if (index == 0) {
+      sleep_.wait(0);
+      sleep_.park(0, no_work);
+    } else if (index == 1) {
+      result_(RL_INFO) = 1;
+      sleep_.wake_one();
+      sleep_.begin_search();
+      sleep_.park(1, no_work);
+    } else if (sleep_.idle(no_work)) {
+      RL_ASSERT(result_(RL_INFO) == 1);
+    }
+  }
+
+  detail::stealing::Sleep<RelacySync> sleep_{2};
+  rl::var<int> result_{0};
+};
+
+}  // namespace poolbench::test

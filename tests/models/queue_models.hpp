@@ -1,0 +1,98 @@
+// The deque and the lanes by themselves, at capacities of two.
+#pragma once
+
+#include <array>
+
+#include <poolbench/detail/stealing/deque.hpp>
+#include <poolbench/detail/stealing/entrance.hpp>
+
+#include "tests/models/model.hpp"
+
+namespace poolbench::test {
+
+using NumberSlot = RelacySync::Slot<int>;
+
+template <std::size_t kItems>
+struct Tally {
+  void take(NumberSlot& slot) { ++times.at(slot.get()); }
+  void require_each_once() const {
+    for (const int count : times) RL_ASSERT(count == 1);
+  }
+
+  std::array<int, kItems> times{};
+};
+
+/// An owner wraps round its deque while two thieves steal.
+class DequeModel final : public Model {
+  static constexpr int kItems = 6;
+
+  void thread(unsigned index) override {
+    if (index == 0) return own();
+    NumberSlot out;
+    for (int attempt = 0; index < 3 && attempt < 2; ++attempt) {
+      if (deque_.steal(out)) tally_.take(out);
+    }
+  }
+
+  void own() {
+    NumberSlot out;
+    for (int item = 0; item < kItems; ++item) {
+      if (deque_.has_room()) {
+        deque_.free_slot().put(item);
+        item % 2 == 0 ? deque_.publish_quietly() : deque_.publish();
+      } else {
+        ++tally_.times.at(item);
+      }
+      if (item % 3 == 1 && deque_.pop(out)) tally_.take(out);
+    }
+    while (!deque_.surely_empty() && deque_.pop(out)) tally_.take(out);
+  }
+
+  void after() override { tally_.require_each_once(); }
+
+  detail::stealing::Deque<int, 2, RelacySync> deque_;
+  Tally<kItems> tally_;
+};
+
+/// Two producers share or add lanes, whose blocks are reused and whose directories grow, while two
+/// consumers claim and trim.
+class LaneModel final : public Model {
+  using Entrance = detail::stealing::Entrance<int, 2, RelacySync>;
+  static constexpr int kEach = 5;
+
+  void thread(unsigned index) override {
+    if (index >= 2) {
+      for (int attempt = 0; attempt < 5; ++attempt) {
+        if (!claim(index - 1)) entrance_.trim(0);
+      }
+      return;
+    }
+    Entrance::Node* lane = nullptr;
+    for (int i = 0; i < kEach; ++i) {
+      if (rl::rand(4) == 0) entrance_.lease_any().release_unused();  // As a refused post does.
+      if (lane == nullptr || !lane->try_lease()) lane = &entrance_.lease_any();
+      lane->free_slot().put(static_cast<int>(index) * kEach + i);
+      lane->publish_and_release();
+    }
+  }
+
+  bool claim(std::uint64_t most) {
+    std::array<NumberSlot, 2> out;
+    Entrance::Node* cursor = nullptr;
+    const auto count =
+        entrance_.claim(cursor, most, [&](auto i, auto) -> NumberSlot& { return out.at(i); });
+    for (std::uint64_t i = 0; i < count; ++i) tally_.take(out.at(i));
+    return count > 0;
+  }
+
+  void after() override {
+    while (claim(2)) {
+    }
+    tally_.require_each_once();
+  }
+
+  Entrance entrance_;
+  Tally<std::size_t{2} * kEach> tally_;
+};
+
+}  // namespace poolbench::test

@@ -1,0 +1,221 @@
+// Programs that use the whole scheduler. Each leans on one of its promises.
+#pragma once
+
+#include "tests/models/pool_model.hpp"
+
+namespace poolbench::test {
+
+/// Two pieces of work block until both run at once, so a lost wake-up is a deadlock.
+class WakeUpModel final : public PoolModel {
+ public:
+  WakeUpModel() : PoolModel(2) {}
+
+ private:
+  void owner() override {
+    const auto meet = [this] {
+      ++arrived_;
+      announce();
+      await([this] { return arrived_ == 2; });
+    };
+    post_plain(rl::rand(4));  // So that the pair finds workers in any state.
+    switch (rl::rand(3)) {
+      case 0:
+        post(meet);
+        post(meet);
+        break;
+      case 1:
+        post([=, this] {
+          post_plain(rl::rand(3));  // With two, the deque is full and the post takes a lane.
+          post(meet);
+          meet();
+        });
+        break;
+      default:
+        post([=, this] { join(meet, meet); });
+    }
+    await([this] { return arrived_ == 2; });
+    finish();
+  }
+
+  int arrived_ = 0;
+};
+
+/// Each task is awaited before the next is posted, so workers keep running out of work. That makes
+/// one of them the standby.
+class StreamModel final : public PoolModel {
+ public:
+  StreamModel() : PoolModel(2) {}
+
+ private:
+  void owner() override {
+    for (int round = 0; round < 4; ++round) {
+      post_plain(rl::rand(2));
+      const unsigned task = *post([] {});
+      await([&] { return gone(task); });
+    }
+    finish();
+  }
+};
+
+/// wait_idle returns, and only after every task and its children. A task may end its thread.
+class IdleModel final : public PoolModel {
+ public:
+  IdleModel() : PoolModel(one_or_two()) {}
+
+ private:
+  void owner() override {
+    for (int round = 0; round < 2; ++round) {
+      post_plain(rl::rand(2));
+      post([this] {
+        post_plain(rl::rand(2));
+        if (rl::rand(16) == 0) throw ThreadExit();
+      });
+      wait_idle();
+    }
+    finish();
+  }
+};
+
+/// A post that races with shutdown is refused or runs, and a task's own posts always run.
+class ClosingModel final : public PoolModel {
+ public:
+  ClosingModel() : PoolModel(one_or_two()) {}
+
+ private:
+  void owner() override {
+    post_plain(rl::rand(2));  // Leaves a lane behind, or the outsider must add one.
+    wait_idle();
+    racing_ = true;
+    announce();
+    dawdle(rl::rand(4));
+    finish();
+  }
+
+  void outsider() override {
+    await([this] { return racing_; });
+    post([this] {
+      for (unsigned child = rl::rand(4); child > 0; --child) RL_ASSERT(post([] {}));
+    });
+    post_plain(1);
+  }
+
+  bool racing_ = false;
+};
+
+/// shutdown_now races with tasks that wait for a task which only their own worker could run.
+class AbandonModel final : public PoolModel {
+ public:
+  AbandonModel() : PoolModel(one_or_two()) {}
+
+ private:
+  void owner() override {
+    post_plain(rl::rand(3));
+    if (rl::rand(2) == 0) {
+      for (int parent = 0; parent < 2; ++parent) post([this] { post_child_and_wait(); });
+    } else {
+      // The two may be claimed as one batch, which is in no queue for a moment.
+      post([this] { await([this] { return sibling_ && gone(*sibling_); }); });
+      sibling_ = post([] {});
+      announce();
+    }
+    dawdle(rl::rand(16));
+    abandon();
+    finish();
+  }
+
+  void post_child_and_wait() {
+    post_plain(rl::rand(3));
+    if (const auto child = post([] {})) await([&] { return gone(*child); });
+  }
+
+  std::optional<unsigned> sibling_;
+};
+
+/// Nested joins see what their stolen halves wrote, and a parent that sleeps on a latch is woken.
+class ForkJoinModel final : public PoolModel {
+ public:
+  ForkJoinModel() : PoolModel(2) {}
+
+ private:
+  void owner() override {
+    post([this] { RL_ASSERT(leaves(3) == 5); });
+    wait_idle();
+    finish();
+  }
+
+  int leaves(int depth) {
+    dawdle(1);
+    if (depth <= 0) return 1;
+    rl::var<int> left(0);
+    rl::var<int> right(0);
+    join([&] { left(RL_INFO) = leaves(depth - 1); }, [&] { right(RL_INFO) = leaves(depth - 2); });
+    return left(RL_INFO) + right(RL_INFO);
+  }
+};
+
+/// A task tells the owner to free the pool, while the post that queued it is still returning.
+class DestructionModel final : public PoolModel {
+ public:
+  DestructionModel() : PoolModel(one_or_two()) {}
+
+ private:
+  void owner() override {
+    await([this] { return told_; });
+    {
+      const std::lock_guard as_a_latch_does(mutex_);
+    }
+    finish();
+    free_pool();
+  }
+
+  void outsider() override {
+    post_plain(rl::rand(2));
+    post([this] {
+      const std::lock_guard as_a_latch_does(mutex_);
+      told_ = true;
+      announce();
+    });
+  }
+
+  RelacySync::Mutex mutex_;
+  bool told_ = false;
+};
+
+/// Two posters wait for the one place of a bounded pool, which a task's own post may exceed.
+class LimitModel final : public PoolModel {
+ public:
+  LimitModel() : PoolModel(one_or_two(), 1) {}
+
+ private:
+  void owner() override {
+    outsider();
+    await([this] { return posters_done_ == 2; });
+    {
+      const std::lock_guard as_a_latch_does(mutex_);
+    }
+    limit().close();
+    finish();
+    RL_ASSERT(limit().taken() == 0);
+  }
+
+  void outsider() override {
+    RL_ASSERT(limit().try_take() || limit().take());
+    RL_ASSERT(++outside_tasks_ == 1);
+    post([this] {
+      if (rl::rand(2) == 0) {
+        limit().take_regardless();
+        post_plain(1);
+      }
+      --outside_tasks_;
+    });
+    const std::lock_guard as_a_latch_does(mutex_);
+    ++posters_done_;
+    announce();
+  }
+
+  RelacySync::Mutex mutex_;
+  int outside_tasks_ = 0;
+  int posters_done_ = 0;
+};
+
+}  // namespace poolbench::test
