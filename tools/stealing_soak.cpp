@@ -1,7 +1,8 @@
-// `make soak`: short-lived stealing pools under random producers, nesting, blocking and shutdowns.
-// Every task has its own counters, and every one is accounted for.
+// `make soak`: short-lived stealing pools under random producers, bounds, nesting, blocking,
+// threads that end, and shutdowns. Every task has its own counters, and every one is accounted for.
 //
 //   stealing_soak SECONDS [SEED]
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -19,6 +20,8 @@ namespace {
 
 using poolbench::StealingPool;
 
+constexpr std::size_t kUnbounded = poolbench::StealingOptions::kUnbounded;
+
 void require(bool holds, const char* fault, std::uint64_t seed) {
   if (holds) return;
   std::fprintf(stderr, "FAILED: %s; repeat with the seed %lu\n", fault, seed);
@@ -35,12 +38,14 @@ class Episode {
     auto pool = std::make_unique<StealingPool>(
         poolbench::StealingOptions{.workers = workers,
                                    .spin = std::chrono::microseconds(random_() % 3 * 100),
-                                   .batch = 1U << random_() % 9});
+                                   .batch = 1U << random_() % 9,
+                                   .queue = random_() % 4 == 0 ? random_() % 100 : kUnbounded,
+                                   .policy = poolbench::RejectionPolicy::block});
     pool_ = pool.get();
     pool->set_exception_handler([this](const std::exception_ptr&) { ++handled_; });
     const auto ending = random_() % 4;
-    // A task may block on its child only if the child is sure to run, on a worker that is left.
-    blockers_left_ = ending == 0 ? 0 : static_cast<int>(workers) - 1;
+    // A task may block on its child if a worker is left to run it, or if shutdown_now will drop it.
+    blockers_left_ = static_cast<int>(workers) - (ending == 0 ? 0 : 1);
 
     std::vector<std::jthread> producers;
     for (auto count = 1 + random_() % 5; count > 0; --count) {
@@ -117,6 +122,8 @@ class Episode {
     } else if (choice == 171) {
       ++thrown_;
       throw std::runtime_error("on purpose");
+    } else if (choice == 172) {
+      pthread_exit(nullptr);
     }
   }
 
@@ -142,12 +149,17 @@ class Episode {
   }
 
   void block_on_child() {
-    if (--blockers_left_ >= 0) pool_->submit([] {}).get();
+    try {
+      if (--blockers_left_ >= 0) pool_->submit([] {}).get();
+    } catch (const std::future_error&) {
+      ++dropped_children_;
+    } catch (const poolbench::PoolStopped&) {  // NOLINT(bugprone-empty-catch): it was never queued.
+    }
     ++blockers_left_;
   }
 
   void audit(std::size_t discarded) const {
-    std::size_t dropped = 0;
+    std::size_t dropped = dropped_children_;
     for (std::size_t i = 0; i < std::min(next_.load(), fates_.size()); ++i) {
       require(fates_[i].ran <= fates_[i].accepted, "a task ran twice, or without being accepted",
               seed_);
@@ -164,6 +176,7 @@ class Episode {
   std::vector<Fate> fates_ = std::vector<Fate>(100'000);
   std::atomic<std::size_t> next_{0};
   std::atomic<int> blockers_left_{0};
+  std::atomic<std::size_t> dropped_children_{0};
   std::atomic<int> thrown_{0};
   std::atomic<int> handled_{0};
 };

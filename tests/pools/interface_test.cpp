@@ -1,6 +1,4 @@
 // What every pool does while it is open.
-#include <pthread.h>
-
 #include <array>
 
 #include "tests/pools/support.hpp"
@@ -144,12 +142,7 @@ TYPED_TEST(Interface, SizesAreCheckedAndDefaultToTheUsableCpus) {
 
 TYPED_TEST(Interface, WorkersHaveNames) {
   TypeParam pool(1);
-  auto name = pool.submit([] {
-    std::array<char, 16> text{};
-    pthread_getname_np(pthread_self(), text.data(), text.size());
-    return std::string(text.data());
-  });
-  EXPECT_THAT(name.get(), testing::MatchesRegex("[a-z]+-0"));
+  EXPECT_THAT(pool.submit(this_thread_name).get(), testing::MatchesRegex("[a-z]+-0"));
 }
 
 TYPED_TEST(Interface, AFailedThreadStartEndsTheThreadsBeforeIt) {

@@ -55,10 +55,25 @@ TYPED_TEST(Shutdown, ShutdownNowDropsWhatHasNotStartedAndCountsIt) {
   for (; pool.try_post([] {}); ++probes) std::this_thread::yield();
   gate.open();
   EXPECT_EQ(dropped.get(), 102 + probes);
-  for (auto& future : futures) {
-    EXPECT_THAT([&] { future.get(); },
-                testing::Throws<std::future_error>(testing::Property(
-                    &std::future_error::code, make_error_code(std::future_errc::broken_promise))));
+  for (auto& future : futures) EXPECT_TRUE(is_broken(future));
+}
+
+TYPED_TEST(Shutdown, ShutdownNowEndsAWorkersWaitForItsOwnPost) {
+  for (int round = 0; round < 100; ++round) {
+    TypeParam pool(1);
+    std::latch started(1);
+    auto parent = pool.submit([&] {
+      started.count_down();
+      try {
+        auto child = pool.submit([] {});
+        return is_broken(child);
+      } catch (const PoolStopped&) {
+        return true;
+      }
+    });
+    started.wait();
+    pool.shutdown_now();
+    ASSERT_TRUE(parent.get());
   }
 }
 
