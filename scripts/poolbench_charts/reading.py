@@ -142,7 +142,7 @@ def _runner(node: Node) -> dict[str, str]:
         return {}
     facts = {key: node[key].shown() for key in _RUNNER}
     if node["dirty"].flag():
-        facts["commit"] += ", with uncommitted changes"
+        facts["commit"] = facts["commit"].removesuffix("-dirty") + ", with uncommitted changes"
     return facts
 
 

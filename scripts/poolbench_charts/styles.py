@@ -1,6 +1,6 @@
 """One colour and marker for each pool.
 
-The colours are Okabe and Ito's and Paul Tol's. No twelve colours are all distinct to every reader,
+The colours are Okabe and Ito's and Paul Tol's. No eleven colours are all distinct to every reader,
 so the marker alone also tells the built-in pools apart.
 """
 
@@ -44,13 +44,14 @@ _BUILT_IN = {
     "asio": Style("#56b4e9", "P"),
     "tbb": Style("#332288", "X"),
     "moodycamel": Style("#882255", "p"),
-    "moodycamel:batch=32": Style("#117733", "*"),
     "eigen": Style("#999933", "h"),
     "thread-per-task": Style("#222222", "<", dashed=True),
     "inline": Style("#8a8a8a", ">", dashed=True),
 }
 _SPARE_COLOURS = ("#aa4499", "#997700", "#6699cc", "#ee3377", "#44aa99", "#663333", "#004488")
-_SPARE_MARKERS = ("d", "H", "8")
+_SPARE_MARKERS = ("*", "d", "H")
+# A shade of moodycamel's colour would pass for polling's.
+_FIRST_VARIANT = {_BUILT_IN["moodycamel"].colour: "#117733"}
 
 
 def _blend(colour: str, grey: int, share: float) -> str:
@@ -60,7 +61,8 @@ def _blend(colour: str, grey: int, share: float) -> str:
 
 def _kin(colour: str) -> str:
     """A darker shade of a light colour, or a lighter one of a dark colour."""
-    return _blend(colour, 0 if sum(bytes.fromhex(colour[1:])) > 260 else 255, 0.42)
+    towards = 0 if sum(bytes.fromhex(colour[1:])) > 260 else 255
+    return _FIRST_VARIANT.get(colour) or _blend(colour, towards, 0.42)
 
 
 def on_dark(colour: str) -> str:

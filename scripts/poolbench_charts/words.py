@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .results import UNFAIR, Cell, Estimate, Lead, Recommendation, Run, TaskSize, Workload
-from .units import short, size_name, with_interval
+from .units import short, size_name
 
 NO_PAIRS = "This run has no pairs, so no pool is ranked or recommended."
 # The page's table has its columns in this order.
@@ -54,7 +54,10 @@ def kind_name(kind: str) -> str:
 
 
 def ratio_text(ratio: Estimate, has_interval: bool) -> str:
-    return with_interval(ratio, "ratio") if has_interval else short(ratio.median, "ratio")
+    """Near 1 it keeps its zeros, since "1 to 1.36" would read as exact."""
+    median, low, high = (f"{value:.2f}" if 0.1 <= value < 10 else short(value, "count")
+                         for value in (ratio.median, ratio.low, ratio.high))
+    return f"{median}× ({low} to {high})" if has_interval else f"{median}×"
 
 
 def no_lead(pick: Recommendation) -> str:

@@ -26,12 +26,13 @@ def decided(**changes):
 def test_the_table_gives_the_pick_its_lead_and_its_cost(page):
     assert rows(page(decided()), 'class="answer"') == [[
         "CPU empty", "stealing", "2",
-        "4.5× (4.1× to 4.9×) the throughput of tbb As good: mutex. Undecided: asio.", "0.14 cores"]]
+        "4.50× (4.10 to 4.90) the throughput of tbb As good: mutex. Undecided: asio.",
+        "0.14 cores"]]
 
 
 def test_the_overview_gives_the_answer_by_itself(charts):
     chart = charts(decided())["overview"]
-    assert ("CPU · empty stealing, 2 workers 4.5× (4.1× to 4.9×) the throughput of tbb"
+    assert ("CPU · empty stealing, 2 workers 4.50× (4.10 to 4.90) the throughput of tbb"
             in drawn_words(chart))
     assert [(row.pool, row.standing, row.bars[0].text) for row in chart.rows[0][0].rows] == [
         ("stealing", "pick", "1M/s"), ("mutex", "as good", "9M/s"), ("asio", "undecided", "1M/s"),
@@ -52,9 +53,10 @@ def test_a_lead_in_quiet_p99_has_raw_p99_beside_it(page, charts):
 
 
 def test_a_lead_without_evidence_says_so(page, charts):
-    document = decided(lead={**LEAD, "verdict": "undecided", "has_interval": False})
+    document = decided(lead={**LEAD, "verdict": "undecided", "has_interval": False,
+                             "over": "elastic:core=2:queue=16:keepalive=100ms:policy=block"})
     for said in (text(page(document)), drawn_words(charts(document)["overview"])):
-        assert "4.5× the throughput of tbb" in said and "4.9×" not in said
+        assert "4.50× the throughput of" in said and "4.90" not in said
         assert "undecided, too few rounds for an interval" in said
 
 

@@ -46,7 +46,7 @@ def test_names_stay_text(browser, tmp_path):
     document = synthetic.results(cells)
     document["poolbench"]["plan"]["command"] = "</pre><b>"
     visit(browser, commands.run("report", [synthetic.save(tmp_path, document)]))
-    assert sorted(shown(browser, "#pools .toggle")) == sorted(names)
+    assert sorted(shown(browser, "#pools .toggle", "title")) == sorted(names)
     assert shown(browser, "#cells tbody th") == names * 2
     assert {tip.partition(",")[0] for tip in tips(browser)} == set(names)
     assert shown(browser, ".answer a") == [workload, "pools"]

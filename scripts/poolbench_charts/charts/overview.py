@@ -15,6 +15,7 @@ MOST_BOARDS = 12
 _MOST_ROWS = 14
 _COLUMNS = 3
 _TITLE_LETTERS = 42
+_NAME_LETTERS = 20
 
 
 def _chosen(run: Run, most: int) -> list[Workload]:
@@ -58,9 +59,11 @@ def _detail(run: Run, pick: Recommendation) -> str:
         return pick.why
     if not pick.lead:
         return words.no_lead(pick)
-    doubts = words.lead_doubts(pick.lead)
-    return (f"{words.ratio_text(pick.lead.factor, pick.lead.has_interval)} "
-            f"{words.lead_over(run, pick.lead)}{f': {doubts}' if doubts else ''}")
+    # A long name must not push the doubts off the board.
+    lead = replace(pick.lead, over=shortened(pick.lead.over, _NAME_LETTERS))
+    doubts = words.lead_doubts(lead)
+    return (f"{words.ratio_text(lead.factor, lead.has_interval)} "
+            f"{words.lead_over(run, lead)}{f': {doubts}' if doubts else ''}")
 
 
 def _board(run: Run, workload: Workload) -> Board:
@@ -75,13 +78,11 @@ def _board(run: Run, workload: Workload) -> Board:
 
     rows = sorted((_row(run, cell, pick, columns) for cell in workload.cells
                    if cell.workers in (0, size)), key=order)
-    detail = _detail(run, pick)
-    if len(rows) > _MOST_ROWS:
-        detail += f" ({len(rows) - _MOST_ROWS} more pools are in the report)"
+    more = f" · {_MOST_ROWS} of {len(rows)} pools" if len(rows) > _MOST_ROWS else ""
     kind = f"{words.kind_name(workload.kind)} · " if workload.kind else ""
-    answer = (f"{shortened(pick.pool, 24)}, {size_name(size)}" if pick.pool
+    answer = (f"{shortened(pick.pool, _NAME_LETTERS + 4)}, {size_name(size)}" if pick.pool
               else f"No pick; shown at {size_name(size)}")
-    return Board(kind + workload.label, answer, detail,
+    return Board(kind + workload.label + more, answer, _detail(run, pick),
                  [(words.heading(metric), "low" if run.metrics[metric].better == "higher"
                    else "high") for metric in columns], rows[:_MOST_ROWS])
 

@@ -2,6 +2,7 @@
 
 import shlex
 import string
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from .differences import differences, facts
 from .sections import Exhibit, gather
 
 RUN_LABELS = string.ascii_uppercase
+_BAR_LETTERS = 24
 
 
 def _columns(runs: Sequence[Run]) -> list[Metric]:
@@ -33,6 +35,13 @@ def _troubled(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
         if cell.marks:
             groups.setdefault(words.trouble(cell), []).append(cell)
     return groups
+
+
+def _short_names(pools: Sequence[str]) -> dict[str, str]:
+    """For the pool bar. A name stays whole if it would then read like another."""
+    names = {pool: units.shortened(pool, _BAR_LETTERS) for pool in pools}
+    uses = Counter(names.values())
+    return {pool: name if uses[name] == 1 else pool for pool, name in names.items()}
 
 
 def _resume_command(run: Run) -> str:
@@ -64,6 +73,7 @@ def build_page(runs: Sequence[Run], overview: Exhibit | None, exhibits: Sequence
         sections=sections, pool_index={name: index for index, name in enumerate(styles)})
     pieces = [exhibit.pieces for exhibit in (overview, *exhibits) if exhibit]
     return environment.get_template("report.html").render(
+        short_names=_short_names(list(styles)),
         overview=overview, columns=_columns(runs), differences=differences(runs),
         definitions={key: text for some in pieces for key, text in some.definitions.items()},
         classes={name: rules for some in pieces for name, rules in some.classes.items()})
