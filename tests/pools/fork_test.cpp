@@ -37,7 +37,6 @@ TYPED_TEST(Fork, TheChildIsRefusedAndTheParentCarriesOn) {
     EXPECT_EQ(pool->shutdown_now(), 0U);
     pool.reset();
     EXPECT_EQ(gate.arrived(), 2U);
-    _exit(testing::Test::HasFailure() ? 1 : 0);  // To a leak checker, the running tasks are lost.
   };
   EXPECT_EQ(status_of_child(child), 0);
   gate.open();

@@ -152,6 +152,12 @@ inline bool other_threads_sleep() {
   return awake <= 1;
 }
 
+/// A leak checker loses track of threads in a forked child, and reports what is on their stacks.
+/// Static objects that are made after the first call are still destroyed.
+inline void skip_leak_check_at_exit() {
+  [[maybe_unused]] static const int once = on_exit([](int code, void*) { _exit(code); }, nullptr);
+}
+
 /// Runs `body` in a forked child, which then exits as if `main` had returned. Gives the child's
 /// wait status: 0, unless an expectation failed there, or it crashed or hung.
 inline int status_of_child(const std::function<void()>& body) {
@@ -160,6 +166,7 @@ inline int status_of_child(const std::function<void()>& body) {
   const pid_t child = fork();
   if (child == 0) {
     alarm(30);
+    if (kSanitizer && !kThreadSanitizer) skip_leak_check_at_exit();
     body();
     std::exit(testing::Test::HasFailure() ? 1 : 0);
   }
