@@ -15,6 +15,10 @@ struct Registered : MoodycamelAdapter {
 
   static constexpr const char* description = kDescription;
   static constexpr PoolTraits traits{.drains = true};
+
+  static Options configure(unsigned workers, Parameters& parameters) {
+    return {workers, static_cast<std::size_t>(parameters.integer("batch", 1, 1, 4096))};
+  }
 };
 
 const bool kAdded = add_pool<Registered>("moodycamel", Origin::peer, POOLBENCH_MOODYCAMEL_VERSION);

@@ -6,8 +6,11 @@ namespace poolbench::detail {
 
 using namespace std::chrono_literals;
 
-Throttle::Throttle(unsigned workers, std::uint64_t tasks_per_arrival)
-    : tasks_per_arrival_(static_cast<std::int64_t>(tasks_per_arrival)) {
+Throttle::Throttle(unsigned workers, std::uint64_t tasks_per_arrival, std::int64_t most_backlog,
+                   unsigned producers)
+    : tasks_per_arrival_(static_cast<std::int64_t>(tasks_per_arrival)),
+      most_backlog_(most_backlog),
+      producers_(producers) {
   // Four arrivals a worker, unless arrivals are so large that this would take gigabytes.
   constexpr std::int64_t kMostTasks = 2'000'000;
   const auto arrivals = std::min<std::int64_t>(4LL * workers, kMostTasks / tasks_per_arrival_);
@@ -23,7 +26,7 @@ void Throttle::follow_speed(std::chrono::nanoseconds now, std::uint64_t complete
   // Enough to outlast a time slice that the producer spends waiting for a CPU.
   constexpr double kCoverNs = 20e6;
   const auto cover = static_cast<std::int64_t>(peak_per_ns_ * kCoverNs);
-  limit_ = std::max(least_limit_, std::min(least_limit_ + cover, kMostBacklog));
+  limit_ = std::max(least_limit_, std::min(least_limit_ + cover, most_backlog_));
 }
 
 Throttle::Step Throttle::next(std::chrono::nanoseconds now, std::uint64_t completed,
@@ -38,7 +41,7 @@ Throttle::Step Throttle::next(std::chrono::nanoseconds now, std::uint64_t comple
   const std::int64_t room = limit_ - backlog;
   if (room >= limit_ / 4) {
     posted_at_ = now;
-    batch_ = std::clamp<std::int64_t>(room / tasks_per_arrival_, 1, batch_);
+    batch_ = std::clamp<std::int64_t>(room / tasks_per_arrival_ / producers_, 1, batch_);
     return {.arrivals = static_cast<std::uint64_t>(batch_)};
   }
   posted_at_ = -1ns;

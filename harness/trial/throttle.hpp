@@ -17,7 +17,8 @@ class Throttle {
 
   static constexpr std::int64_t kMostBacklog = 65'536;
 
-  Throttle(unsigned workers, std::uint64_t tasks_per_arrival);
+  Throttle(unsigned workers, std::uint64_t tasks_per_arrival,
+           std::int64_t most_backlog = kMostBacklog, unsigned producers = 1);
 
   /// `now` counts from the start of the phase; `backlog` is in tasks.
   Step next(std::chrono::nanoseconds now, std::uint64_t completed, std::int64_t backlog);
@@ -26,6 +27,8 @@ class Throttle {
   void follow_speed(std::chrono::nanoseconds now, std::uint64_t completed);
 
   std::int64_t tasks_per_arrival_;
+  std::int64_t most_backlog_;
+  std::int64_t producers_;
   std::int64_t least_limit_;
   std::int64_t limit_;
   double peak_per_ns_ = 0;

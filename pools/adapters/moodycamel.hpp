@@ -1,6 +1,6 @@
 // ConcurrentQueue is a queue and not a pool, so this is the pool that its README sketches, with the
-// tokens that it advises. Workers take one task at a time: a batch could not be taken back from a
-// worker that blocks.
+// tokens and the bulk calls that it advises. A worker takes up to `batch` tasks at a time. That is
+// far quicker for tiny tasks, but a batch cannot be taken back from a worker that blocks.
 #pragma once
 
 #include <blockingconcurrentqueue.h>
@@ -20,8 +20,15 @@ namespace poolbench::detail {
 
 class MoodycamelAdapter {
  public:
-  explicit MoodycamelAdapter(unsigned workers) {
-    for (unsigned i = 0; i < workers; ++i) threads_.emplace_back([this] { work(); });
+  struct Options {
+    unsigned workers;
+    std::size_t batch;
+  };
+
+  explicit MoodycamelAdapter(const Options& options) {
+    for (unsigned i = 0; i < options.workers; ++i) {
+      threads_.emplace_back([this, batch = options.batch] { work(batch); });
+    }
   }
 
   ~MoodycamelAdapter() {
@@ -35,8 +42,14 @@ class MoodycamelAdapter {
   }
 
  private:
+  // Otherwise every task in the queue would straddle two cache lines.
+  struct alignas(64) Element {
+    Task task;
+  };
+  static_assert(sizeof(Element) == 64);
+
   void enqueue(Task&& task) {
-    if (!queue_.enqueue(this_thread_token(), std::move(task))) throw std::bad_alloc();
+    if (!queue_.enqueue(this_thread_token(), Element{std::move(task)})) throw std::bad_alloc();
   }
 
   moodycamel::ProducerToken& this_thread_token() {
@@ -50,23 +63,36 @@ class MoodycamelAdapter {
     return *token;
   }
 
-  void work() {
+  // Returns false for the empty task, which says "stop".
+  static bool run(Element& element) {
+    if (!element.task) return false;
+    element.task();
+    element.task.reset();
+    return true;
+  }
+
+  void work(std::size_t batch) {
     moodycamel::ConsumerToken token(queue_);
-    Task task;
-    for (queue_.wait_dequeue(token, task); task; queue_.wait_dequeue(token, task)) {
-      task();
-      task.reset();
+    std::vector<Element> taken(batch);
+    for (bool going = true; going;) {
+      if (batch == 1) {
+        queue_.wait_dequeue(token, taken[0]);
+        going = run(taken[0]);
+        continue;
+      }
+      const std::size_t count = queue_.wait_dequeue_bulk(token, taken.begin(), batch);
+      for (std::size_t i = 0; i < count; ++i) going = run(taken[i]) && going;
     }
-    // The empty task that says "stop" can overtake other producers' work, so each worker empties
-    // the queue before it passes that marker on.
-    for (; queue_.try_dequeue(token, task); task.reset()) task();
+    // The stop can overtake other producers' work, so each worker empties the queue before it
+    // passes the stop on.
+    while (queue_.try_dequeue(token, taken[0])) run(taken[0]);
     enqueue(Task());
   }
 
   static inline std::atomic<std::uint64_t> last_id_{0};
 
   const std::uint64_t id_ = ++last_id_;
-  moodycamel::BlockingConcurrentQueue<Task> queue_;
+  moodycamel::BlockingConcurrentQueue<Element> queue_;
   std::mutex tokens_mutex_;
   std::deque<moodycamel::ProducerToken> tokens_;
   std::vector<std::thread> threads_;

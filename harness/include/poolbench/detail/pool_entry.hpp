@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <poolbench/detail/check_subject.hpp>
@@ -23,6 +24,8 @@ struct PoolEntry {
   std::string missing_package{};
   PoolTraits traits{};
   bool fork_join = false;
+  /// For a peer that runs tasks on their poster beyond some backlog, what a flood must keep to.
+  std::optional<std::int64_t> most_backlog{};
   /// Reads and validates the parameters without making a pool.
   void (*resolve)(unsigned workers, Parameters&) = nullptr;
   std::unique_ptr<Executor> (*make_executor)(unsigned workers, Parameters&) = nullptr;
@@ -70,6 +73,7 @@ bool add_pool(const char* name, Origin origin = Origin::user, const std::string&
     if constexpr (requires { Pool::description; }) entry.description = Pool::description;
     entry.traits = traits_of<Pool>();
     entry.fork_join = HasForkJoin<Pool>;
+    if constexpr (requires { Pool::kPeerBacklog; }) entry.most_backlog = Pool::kPeerBacklog;
     entry.resolve = [](unsigned workers, Parameters& parameters) {
       configuration<Pool>(workers, parameters);
     };
