@@ -1,6 +1,7 @@
 # Each job checks for the packages it needs and installs them; POOLBENCH_NO_APT=1 only lists them.
 
 PRESET ?= standard
+PARTS ?= quiet pairs presets gate
 BUDGET ?= 5min
 SOAK_SECONDS ?= 600
 ARGS ?=
@@ -46,9 +47,12 @@ soak: ## Stress the stealing pool and account for every task; SOAK_SECONDS=600
 	$(call build,bench,stealing_soak)
 	$(BUILD)/tools/stealing_soak $(SOAK_SECONDS)
 
-calibrate: ## Measure the gate's error rates here; BUDGET=5min, and run it again to go on
-	$(call build,bench,poolbench_lab)
-	$(LAB) calibrate --budget $(BUDGET) $(ARGS)
+calibrate: ## Measure how far answers can be trusted here; PARTS="quiet pairs presets gate", BUDGET=5min
+	$(call build,bench,poolbench poolbench_lab)
+	$(if $(filter quiet,$(PARTS)),$(LAB) calibrate-quiet)
+	$(if $(filter pairs,$(PARTS)),$(LAB) calibrate-pairs)
+	$(if $(filter presets,$(PARTS)),$(LAB) calibrate-presets --command $(POOLBENCH))
+	$(if $(filter gate,$(PARTS)),$(LAB) calibrate-gate --budget $(BUDGET) $(ARGS))
 
 regress: build ## Gate the working tree against BASE=<git ref>, into results/regress
 	@baseline=$$(scripts/build-ref.sh "$$BASE") && scripts/move-aside.sh results/regress && \

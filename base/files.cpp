@@ -7,6 +7,7 @@
 #include <boost/crc.hpp>
 #include <fstream>
 
+#include "base/clocks.hpp"
 #include "base/usage_error.hpp"
 
 namespace poolbench::detail {
@@ -70,7 +71,11 @@ LineFile::LineFile(const std::filesystem::path& path)
 
 void LineFile::append(const std::string& line) const {
   file_.write_all(line + '\n', failure_);
+  // Waiting for the disk takes a tenth of a short trial, and only a power cut can undo a write.
+  static Clock::time_point next_sync;
+  if (Clock::now() < next_sync) return;
   or_throw(fdatasync(file_.get()), failure_.c_str());
+  next_sync = Clock::now() + std::chrono::seconds(1);
 }
 
 std::string LineFile::read(const std::filesystem::path& path) {

@@ -22,7 +22,7 @@ std::string fingerprint(std::initializer_list<std::string_view> parts);
 /// while the result lives. Throws UsageError if another has it.
 [[nodiscard]] Descriptor claim_folder(const std::filesystem::path& folder);
 
-/// A file that grows by lines, each on disk before append() returns.
+/// A file that grows by lines, each of which outlives this process once append() returns.
 class LineFile {
  public:
   /// Opens or creates the file, and drops a last line that was cut short.

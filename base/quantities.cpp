@@ -119,7 +119,7 @@ std::string spell_duration(std::chrono::nanoseconds duration) {
 }
 
 std::string show_ns(double nanoseconds) {
-  return three_digits(nanoseconds, std::array{" ns", " us", " ms", " s"});
+  return three_digits(nanoseconds, std::array{" ns", " µs", " ms", " s"});
 }
 
 std::string show_count(double count) { return three_digits(count, std::array{"", "k", "M", "G"}); }

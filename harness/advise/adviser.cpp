@@ -47,7 +47,7 @@ class Adviser {
                .machine = this_machine(),
                .workload = workload_.text()};
     const ConfiguredWorkload& load = planner_.load(workload_);
-    if (!load.shape.latency_phase || load.shape.surge) {
+    if (!load.shape.latency_phase || load.shape.surge || load.shape.clients > 0) {
       throw UsageError(workload_.text() + " has no steady arrivals to size a pool for");
     }
     advice_.offered_per_s =
@@ -89,6 +89,12 @@ class Adviser {
     if (advice_.best() && static_cast<double>(advice_.best()->sizing.samples) < kConfirmingTasks) {
       advice_.warnings.emplace_back(
           "The advice rests on fewer than 10,000 tasks; raise --duration, or use a longer trace.");
+    }
+    if (advice_.best() && advice_.best()->sizing.p99_ns.median > advice_.budget_ns) {
+      advice_.warnings.push_back(fmt::format(
+          "The pick meets the budget only while the host is quiet: with this host's stalls its P99 "
+          "is {}. More workers will not cure that; a quieter machine will.",
+          show_ns(advice_.best()->sizing.p99_ns.median)));
     }
     return advice_;
   }
@@ -163,6 +169,7 @@ class Adviser {
   TrialRecord run_trial(const Label& pool, unsigned workers, double scale, TrialLength length) {
     PlannedCell cell = plan_trial(pool, workers, scale, length);
     cell.spec.seed = round_seed(selection_.seed, trials_++);
+    cell.spec.witness = true;
     TrialRecord result = run_own_trial(cell.spec);
     // The search overloads sound pools too, and their backlog gets half a phase more.
     const auto needed =
@@ -172,13 +179,15 @@ class Adviser {
                                    spell_duration(cell.spec.timeout),
                                    show_ns(FractionalNs(needed).count())));
     }
+    const double* quiet = result.metrics.find(metrics::kP99QuietNs);
     fmt::print(stderr, "  {} with {} at {}/s for {}: {}\n", pool.text(), counted(workers, "worker"),
                show_count(advice_.offered_per_s * scale),
                show_ns(1e9 * trial_seconds(scale, length)),
                result.status != Status::ok ? name_of(result.status)
                : result.shed()             ? "shed tasks"
                : result.samples == 0       ? "no task finished"
-                                           : "P99 " + show_ns(result.metrics.at(metrics::kP99Ns)));
+                                           : "P99 " + show_ns(result.metrics.at(metrics::kP99Ns)) +
+                                           (quiet ? ", quiet " + show_ns(*quiet) : ""));
     return result;
   }
 

@@ -19,10 +19,18 @@ struct Dismissal {
   std::string reason;
 };
 
-double usable_p99(const TrialRecord& trial) {
-  const bool usable = trial.status == Status::ok && !trial.shed() && trial.samples > 0;
-  return usable ? trial.metrics.at(metrics::kP99Ns) : kUnmet;
+LoadPoint point_of(const TrialRecord& trial, double scale = 1) {
+  if (trial.status != Status::ok || trial.shed() || trial.samples == 0) return {scale, {}};
+  const double* quiet = trial.metrics.find(metrics::kP99QuietNs);
+  return {scale, trial.metrics.at(metrics::kP99Ns), quiet ? std::optional(*quiet) : std::nullopt};
 }
+
+// What is held against the budget. Stalls of the measuring host are no reason for more workers.
+double usable_p99(const LoadPoint& point) {
+  return std::min(point.p99_ns.value_or(kUnmet), point.p99_quiet_ns.value_or(kUnmet));
+}
+
+double usable_p99(const TrialRecord& trial) { return usable_p99(point_of(trial)); }
 
 // Sizes are handled by their place in the task's list.
 class SizeSearch {
@@ -52,14 +60,16 @@ class SizeSearch {
   }
 
   // One stall can spoil a short trial, so a near miss gets a second chance.
-  double screen(std::size_t place, double scale = 1) {
-    const double p99 = usable_p99(trial(place, scale, TrialLength::screening));
-    if (p99 <= task_.budget_ns || p99 > 3 * task_.budget_ns) return p99;
-    return std::min(p99, usable_p99(trial(place, scale, TrialLength::screening)));
+  LoadPoint screen(std::size_t place, double scale = 1) {
+    const LoadPoint first = point_of(trial(place, scale, TrialLength::screening), scale);
+    if (usable_p99(first) <= task_.budget_ns || usable_p99(first) > 3 * task_.budget_ns)
+      return first;
+    const LoadPoint second = point_of(trial(place, scale, TrialLength::screening), scale);
+    return usable_p99(first) < usable_p99(second) ? first : second;
   }
 
   bool passes_screen(std::size_t place) {
-    if (!screened_.contains(place)) screened_[place] = screen(place);
+    if (!screened_.contains(place)) screened_[place] = usable_p99(screen(place));
     return screened_[place] <= task_.budget_ns;
   }
 
@@ -117,6 +127,8 @@ class SizeSearch {
   // Two long trials that agree decide. If they split, the geometric mean of three does.
   bool confirm(std::size_t place) {
     std::vector<double> p99s;
+    std::vector<double> raw;
+    std::vector<double> quiet;
     std::vector<double> cores;
     Sizing sizing{.workers = task_.sizes[place]};
     const auto misses = [&] {
@@ -126,12 +138,15 @@ class SizeSearch {
       const TrialRecord result = trial(place, 1, TrialLength::confirming);
       if (usable_p99(result) == kUnmet) return false;
       p99s.push_back(usable_p99(result));
+      raw.push_back(result.metrics.at(metrics::kP99Ns));
+      if (const double* value = result.metrics.find(metrics::kP99QuietNs)) quiet.push_back(*value);
       cores.push_back(result.metrics.at(metrics::kWorkerCores));
       sizing.samples += result.samples;
     }
     if (misses() > 1) return false;
     if (misses() == 1 && std::cbrt(p99s[0] * p99s[1] * p99s[2]) > task_.budget_ns) return false;
-    sizing.p99_ns = estimate_median(p99s);
+    sizing.p99_ns = estimate_median(raw);
+    if (!quiet.empty()) sizing.p99_quiet_ns = estimate_median(quiet);
     sizing.worker_cores = estimate_median(cores);
     confirmed_ = sizing;
     return true;
@@ -149,12 +164,13 @@ class SizeSearch {
 
   void measure_headroom(std::size_t place, Sizing& sizing) {
     constexpr double kHighestScale = 64;
-    std::map<double, double> p99s{{1, sizing.p99_ns.median}};
+    std::map<double, LoadPoint> points{{1, {1, sizing.p99_ns.median}}};
+    if (sizing.p99_quiet_ns) points.at(1).p99_quiet_ns = sizing.p99_quiet_ns->median;
     const auto meets = [&](double scale) {
-      return (p99s[scale] = screen(place, scale)) <= task_.budget_ns;
+      return usable_p99(points[scale] = screen(place, scale)) <= task_.budget_ns;
     };
     for (const double scale : {kLowestScale, 0.75}) {
-      p99s[scale] = usable_p99(trial(place, scale, TrialLength::screening));
+      points[scale] = point_of(trial(place, scale, TrialLength::screening), scale);
     }
     double passing = 1;
     double failing = 1.25;
@@ -168,16 +184,14 @@ class SizeSearch {
       (meets(middle) ? passing : failing) = middle;
     }
     // Short trials flatter a pool near its limit, so the figure that is quoted gets a long one.
-    for (auto point = p99s.find(passing); point->first > 1; --point) {
-      point->second = usable_p99(trial(place, point->first, TrialLength::confirming));
-      if (point->second > task_.budget_ns) continue;
+    for (auto point = points.find(passing); point->first > 1; --point) {
+      point->second = point_of(trial(place, point->first, TrialLength::confirming), point->first);
+      if (usable_p99(point->second) > task_.budget_ns) continue;
       sizing.headroom = point->first;
       break;
     }
     sizing.headroom_is_open = sizing.headroom >= kHighestScale;
-    for (const auto& [scale, p99] : p99s) {
-      sizing.curve.push_back({scale, p99 == kUnmet ? std::nullopt : std::optional(p99)});
-    }
+    for (const auto& [scale, point] : points) sizing.curve.push_back(point);
   }
 
   [[nodiscard]] double least_service_p99() const {
@@ -201,11 +215,17 @@ class SizeSearch {
     const auto& [place, best] = *std::ranges::min_element(
         seen_, {}, [](const auto& each) { return usable_p99(each.second); });
     const double p99 = usable_p99(best);
-    if (p99 == kUnmet) {
-      return seen_.back().second.shed() ? "it shed tasks even at the largest size tried"
-                                        : "it was overloaded at every size: the cores are "
-                                          "saturated, or the pool is too slow";
+    // A short trial may shed nothing, and then looks like the best.
+    const std::size_t from = p99 == kUnmet ? seen_.back().first : place;
+    const auto shedding = std::ranges::find_if(seen_.rbegin(), seen_.rend(), [&](const auto& each) {
+      return each.first >= from && each.second.shed();
+    });
+    if (shedding != seen_.rend()) {
+      return fmt::format("it shed tasks, even with {}; enlarge its queue",
+                         counted(task_.sizes[shedding->first], "worker"));
     }
+    if (p99 == kUnmet)
+      return "it was overloaded at every size: the cores are saturated, or the pool is too slow";
     const std::string closest =
         fmt::format("{} with {}", show_ns(p99), counted(task_.sizes[place], "worker"));
     if (p99 <= task_.budget_ns) {
@@ -213,8 +233,11 @@ class SizeSearch {
                          closest);
     }
     const double steady = best.metrics.at(metrics::kP99SteadyNs);
-    if (steady <= task_.budget_ns || best.metrics.at(metrics::kLagP99Ns) > task_.budget_ns / 2 ||
-        best.metrics.at(metrics::kServiceP99Ns) > task_.budget_ns) {
+    const bool suspect = steady <= task_.budget_ns ||
+                         best.metrics.at(metrics::kLagP99Ns) > task_.budget_ns / 2 ||
+                         best.metrics.at(metrics::kServiceP99Ns) > task_.budget_ns;
+    // A miss in quiet times is not the host's doing.
+    if (suspect && !best.metrics.find(metrics::kP99QuietNs)) {
       return fmt::format("the host is too noisy: at best {}, of which the generator was {} late",
                          closest, show_ns(best.metrics.at(metrics::kLagP99Ns)));
     }

@@ -13,12 +13,14 @@ namespace poolbench::detail {
 struct LoadPoint {
   double scale;
   std::optional<double> p99_ns;  ///< Absent where the pool was overloaded or shed tasks.
+  std::optional<double> p99_quiet_ns{};
 };
 
 struct Sizing {
   std::optional<unsigned> workers{};  ///< Absent if no size meets the budget.
   std::string reason{};               ///< Why not.
   Estimate p99_ns{};
+  std::optional<Estimate> p99_quiet_ns{};
   Estimate worker_cores{};
   std::uint64_t samples = 0;       ///< Tasks in the confirming trials.
   double headroom = 1;             ///< The highest scale that met the budget.

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "harness/analysis/findings.hpp"
-#include "harness/analysis/task_size.hpp"
 #include "harness/statistics/quantiles.hpp"
 
 namespace poolbench::detail {
@@ -19,16 +17,58 @@ void decide_status(Cell& cell, const std::vector<TrialRecord>& trials) {
     overloaded += trial.status == Status::overloaded ? 1 : 0;
   }
   // A bad moment of the host can overload one trial, so the majority decides.
-  if (worst.status == Status::overloaded && 2 * overloaded < trials.size()) {
-    cell.warnings.emplace_back("Some trials were overloaded; lower the load or add workers.");
+  const std::size_t loaded = std::max(cell.latency_trials(), overloaded);
+  if (worst.status == Status::overloaded && 2 * overloaded < loaded) {
+    if (4 * overloaded > loaded)
+      cell.warnings.emplace_back("Some trials were overloaded; lower the load or add workers.");
     return;
   }
   cell.status = worst.status;
   cell.reason = worst.reason;
 }
 
+// A short phase can end before a load that is only a little too high has built a backlog.
+void check_capacity(Cell& cell, const PlannedCell& planned) {
+  const std::vector<double> speeds = cell.values(metrics::kTasksPerS);
+  if (cell.status != Status::ok || planned.spec.trace || speeds.empty() || cell.shed() > 0) return;
+  if (cell.offered_per_s <= estimate_median(speeds).high) return;
+  cell.status = Status::overloaded;
+  cell.reason = "the offered load is above its throughput";
+}
+
+// Each trial's figure, except that trials with too few tasks for a P99 are pooled into batches.
+std::vector<double> independent_values(const Cell& cell, const Metric& metric) {
+  std::vector<double> values;
+  std::vector<const Tail*> tails;
+  std::uint64_t left = 0;
+  for (const TrialRecord& trial : cell.records) {
+    if (const Tail* tail = trial.tails.find(metric)) {
+      tails.push_back(tail);
+      left += tail->count;
+    } else if (const double* value = trial.metrics.find(metric)) {
+      values.push_back(*value);
+    }
+  }
+  if (tails.empty()) return cell.values(metric);
+  Tail batch;
+  for (const Tail* tail : tails) {
+    batch.count += tail->count;
+    left -= tail->count;
+    std::ranges::copy(tail->slowest_ns, std::back_inserter(batch.slowest_ns));
+    if (left > 0 && std::min(batch.count, left) < kTasksForP99) continue;
+    std::ranges::sort(batch.slowest_ns, std::greater());
+    values.push_back(batch.slowest_ns.at(batch.count / 100));
+    batch = {};
+  }
+  return values;
+}
+
+bool too_noisy(const Cell& cell) {
+  return 2 * cell.values(metrics::kP99QuietNs).size() < cell.values(metrics::kQuietShare).size();
+}
+
 void add_distribution(Cell& cell, const std::vector<TrialRecord>& trials) {
-  for (std::size_t point = 0; point < kPercentiles.size(); ++point) {
+  for (std::size_t point = 0; point < kPercentiles.size() && !trials.empty(); ++point) {
     std::vector<double> values;
     for (const TrialRecord& trial : trials) {
       if (point >= trial.distribution_ns.size()) return;
@@ -45,9 +85,15 @@ void add_warnings(Cell& cell, const PlannedCell& planned, unsigned cores) {
   if (const Estimate* p99 = cell.metrics.find(metrics::kP99Ns)) {
     constexpr double kNotableLagNs = 500e3;
     const double lag = cell.metrics.at(metrics::kLagP99Ns).median;
-    warn_if(cell.samples < 1000,
-            "P99 rests on fewer than 1,000 tasks; raise --duration, --rounds or the rate.");
-    warn_if(lag > kNotableLagNs && lag > p99->median / 2,
+    const Estimate* quiet = cell.metrics.find(metrics::kP99QuietNs);
+    warn_if(
+        cell.samples < kTasksForP99,
+        "P99 rests on fewer than 1,000 tasks; raise --budget, --rounds, --duration or the rate.");
+    warn_if(too_noisy(cell),
+            "Too little of the time was quiet for a quiet P99, and raw P99 mostly measures the "
+            "host; free the machine.");
+    warn_if(lag > kNotableLagNs && lag > p99->median / 2 &&
+                (quiet == nullptr || quiet->median > p99->median / 2),
             "Late posting is over half of P99: post blocks, or the generator waited for a CPU. "
             "Free the machine, lower the rate or add --producers.");
   }
@@ -75,10 +121,17 @@ Cell summarize(const PlannedCell& planned, const std::vector<TrialRecord>& trial
     cell.reason = kNoForkJoin;
   }
   if (!has_figures(cell.status)) return cell;
+  std::vector<TrialRecord> loaded;
+  std::ranges::copy_if(trials, std::back_inserter(loaded), &TrialRecord::has_latency_phase);
+  if (!loaded.empty()) cell.offered_per_s = loaded.front().offered_per_s;
+  check_capacity(cell, planned);
 
   for (const Metric* metric : all_metrics()) {
     if (cell.status == Status::overloaded && metric->source == Metric::Source::queueing) continue;
-    std::vector<double> values = cell.values(*metric);
+    if (too_noisy(cell) &&
+        (metric == &metrics::kP99QuietNs || metric == &metrics::kQueueP99QuietNs))
+      continue;
+    std::vector<double> values = independent_values(cell, *metric);
     if (!values.empty()) cell.metrics[*metric] = estimate_median(std::move(values));
   }
   for (const TrialRecord& trial : trials) {
@@ -87,38 +140,12 @@ Cell summarize(const PlannedCell& planned, const std::vector<TrialRecord>& trial
       if (std::ranges::count(cell.warnings, warning) == 0) cell.warnings.push_back(warning);
     }
   }
-  cell.offered_per_s = trials.front().offered_per_s;
-  if (cell.status == Status::ok) add_distribution(cell, trials);
+  if (cell.status == Status::ok) add_distribution(cell, loaded);
   // The timeline is that of the most typical trial.
-  std::vector<TrialRecord> by_mean = trials;
-  std::ranges::sort(by_mean, {}, &TrialRecord::real_time_ns);
-  cell.timeline = by_mean[by_mean.size() / 2].timeline;
+  std::ranges::sort(loaded, {}, &TrialRecord::real_time_ns);
+  if (!loaded.empty()) cell.timeline = loaded[loaded.size() / 2].timeline;
   add_warnings(cell, planned, cores);
   return cell;
-}
-
-Results analyse(const Run& run) {
-  const Plan& plan = run.plan;
-  std::vector<std::vector<TrialRecord>> by_cell(plan.cells.size());
-  for (const FinishedTrial& trial : run.trials) by_cell.at(trial.cell).push_back(trial.record);
-
-  Results results{
-      .context = run.context, .plan = plan, .methods = run.methods, .warnings = plan.warnings};
-  results.warnings.insert(results.warnings.end(), run.warnings.begin(), run.warnings.end());
-  for (std::size_t i = 0; i < plan.cells.size(); ++i) {
-    if (plan.cells[i].supported && by_cell[i].empty()) {
-      results.complete = false;
-      continue;
-    }
-    const Cell& cell = results.cells.emplace_back(
-        summarize(plan.cells[i], by_cell[i], run.context.machine.usable_cores));
-    if (cell.trials < plan.rounds && has_figures(cell.status)) results.complete = false;
-  }
-  for (const PlannedWorkload& workload : plan.workloads) {
-    results.findings[workload.label] = findings(results.cells, workload.label);
-  }
-  results.task_size = task_size_curves(results.cells);
-  return results;
 }
 
 }  // namespace poolbench::detail

@@ -4,9 +4,7 @@
 
 namespace poolbench::detail {
 
+/// `trials` are in order of round.
 Cell summarize(const PlannedCell& planned, const std::vector<TrialRecord>& trials, unsigned cores);
-
-/// Everything that follows from a run's trials.
-Results analyse(const Run& run);
 
 }  // namespace poolbench::detail

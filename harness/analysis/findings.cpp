@@ -6,126 +6,126 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "harness/analysis/recommendation.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-using Entrants = std::vector<const Cell*>;
-
-// Closer than this is a tie even where intervals are narrow, or absent after one round.
-constexpr double kNotableGap = 1.02;
-
-double gap(const Estimate& a, const Estimate& b) {
-  return std::max(a.median, b.median) / std::min(a.median, b.median);
+std::string about_size(const Standings& standings, std::span<const Cell* const> cells) {
+  const Metric& first = *standings.criteria.front();
+  const Cell& pick = *standings.best->leader;
+  const auto here = standings.by_size.find(pick.key.workers);
+  const Cell* smaller = nullptr;
+  for (const Cell* cell : cells) {
+    const bool below = cell->key.pool == pick.key.pool && cell->key.workers < pick.key.workers &&
+                       cell->is_ranked();
+    if (below && (smaller == nullptr || cell->key.workers > smaller->key.workers)) smaller = cell;
+  }
+  std::string text;
+  if (const auto factor = smaller ? shortfall(*smaller, pick, first) : std::nullopt; factor > 1) {
+    text = fmt::format("{} has {} better {} with {} than with {}. ", pick.key.pool.text(),
+                       show_factor({*factor}, false), in_words(first),
+                       counted(pick.key.workers, "worker"), smaller->key.workers);
+  }
+  if (std::next(here) != standings.by_size.end()) {
+    return text +
+           fmt::format("More workers, up to {}, improve {} by less than {:.0f}% or not at all.",
+                       standings.by_size.rbegin()->first, in_words(first),
+                       100 * std::max(kGainFromWorkers, first.margin()));
+  }
+  return text.empty() ? "" : text + "No larger size is ranked, and one might do better still.";
 }
 
-bool level(const Estimate& a, const Estimate& b) {
-  return a.overlaps(b) || gap(a, b) < kNotableGap;
-}
-
-// Each pool's best cell, best first.
-Entrants rank(Entrants cells, const Metric& metric) {
-  std::erase_if(cells, [&](const Cell* cell) { return cell->metrics.find(metric) == nullptr; });
-  const double sign = metric.better == Metric::Better::higher ? -1 : 1;
-  std::ranges::sort(cells, {}, [&](const Cell* cell) {
-    return std::pair(sign * cell->metrics.find(metric)->median, cell);
-  });
-  std::set<std::string> seen;
-  std::erase_if(cells,
-                [&](const Cell* cell) { return !seen.insert(cell->key.pool.text()).second; });
-  return cells;
-}
-
-std::string who_leads(const Entrants& ranking, const Metric& metric, const std::string& what) {
-  const Cell& first = *ranking.front();
-  const Estimate& best = *first.metrics.find(metric);
-  const std::string figure =
-      fmt::format("{} with {}", metric.show(best.median), counted(first.key.workers, "worker"));
-  if (ranking.size() == 1)
-    return fmt::format("{} has its {}, {}.", first.key.pool.text(), what, figure);
-
-  std::vector<std::string> tied;
-  const Cell* next = nullptr;
-  for (const Cell* cell : ranking) {
-    if (level(*cell->metrics.find(metric), best)) {
-      tied.push_back(cell->key.pool.text());
-    } else if (next == nullptr) {
-      next = cell;
+// A lead at one size would be unfair to a rival that does better at another.
+std::string about_rivals_best(const Recommendation& advice, const Standings& standings,
+                              std::span<const Cell* const> cells) {
+  if (!advice.lead || advice.lead->metric != standings.criteria.front()) return "";
+  const Metric& metric = *advice.lead->metric;
+  const Cell* best = nullptr;
+  double least = advice.lead->lead().median / (1 + std::max(kGainFromWorkers, metric.margin()));
+  for (const Cell* cell : cells) {
+    if (cell->key.pool != advice.lead->cell.pool || !cell->is_ranked() ||
+        cell->status != Status::ok)
+      continue;
+    if (const double factor = shortfall(*cell, *standings.best->leader, metric).value_or(least);
+        factor < least) {
+      std::tie(best, least) = std::pair(cell, factor);
     }
   }
-  if (next == nullptr) return fmt::format("All pools tie for the {}, at best {}.", what, figure);
-  const std::string lead =
-      fmt::format("{:.2f} times better than {}{}", gap(best, *next->metrics.find(metric)),
-                  next->key.pool.text(),
-                  first.trials < 3 ? ", though so few rounds cannot rule out noise" : "");
-  if (tied.size() == 1)
-    return fmt::format("{} has the {}: {}, {}.", first.key.pool.text(), what, figure, lead);
-  return fmt::format("{} tie for the {}: at best {}, {}.", list_in_words(tied), what, figure, lead);
+  if (best == nullptr) return "";
+  return fmt::format("{} does better with {}: its {} is then {}.", best->key.pool.text(),
+                     counted(best->key.workers, "worker"), in_words(metric),
+                     metric.show(best->metrics.at(metric).median));
 }
 
-std::string where_gains_end(Entrants cells, const Cell& peak) {
-  std::erase_if(cells,
-                [&](const Cell* cell) { return cell->key.pool.text() != peak.key.pool.text(); });
-  if (cells.size() < 2) return "";
-  std::ranges::sort(cells, {}, &Cell::key);
-  constexpr double kNearlyAll = 0.9;
-  const Cell& knee = **std::ranges::find_if(cells, [&](const Cell* cell) {
-    return cell->metrics.find(metrics::kTasksPerS)->median >=
-           kNearlyAll * peak.metrics.find(metrics::kTasksPerS)->median;
-  });
-  const auto cost = [](const Cell& cell) {
-    return metrics::kCpuNsPerTask.show(cell.metrics.find(metrics::kCpuNsPerTask)->median);
-  };
-  if (&knee == cells.back()) {
-    return fmt::format(
-        "{} still gains at {}, the most measured, where a task costs {} of CPU against {} with {}.",
-        peak.key.pool.text(), counted(knee.key.workers, "worker"), cost(knee), cost(*cells.front()),
-        cells.front()->key.workers);
+void add_trade_offs(const Standings& standings, std::vector<std::string>& sentences) {
+  const Standing& standing = *standings.best;
+  for (const Metric* metric : standings.criteria) {
+    std::vector<std::string> ahead;
+    for (const Comparison& each : standing.comparisons) {
+      if (each.metric != metric || each.verdict != Comparison::Verdict::better) continue;
+      ahead.push_back(
+          fmt::format("{} has {} of it", each.cell.pool.text(), show_factor(each.ratio, true)));
+    }
+    if (ahead.empty()) continue;
+    sentences.push_back(fmt::format("At that size {} loses on {}: {}.",
+                                    standing.leader->key.pool.text(), in_words(*metric),
+                                    list_in_words(ahead)));
   }
-  return fmt::format(
-      "More than {} add{} little for {}: a task costs {} of CPU there, and {} with {}.",
-      counted(knee.key.workers, "worker"), knee.key.workers == 1 ? "s" : "", peak.key.pool.text(),
-      cost(knee), cost(*cells.back()), cells.back()->key.workers);
 }
 
-std::string cpu_under_load(Entrants cells, const Cell& quickest) {
-  std::erase_if(cells, [&](const Cell* cell) {
-    return cell->key.workers != quickest.key.workers || cell->status != Status::ok;
-  });
-  const Metric& cores = metrics::kWorkerCores;
-  const Entrants ranking = rank(cells, cores);
-  if (ranking.size() < 2) return "";
-  const auto used = [&](const Cell& cell) { return cores.show(cell.metrics.find(cores)->median); };
-  return fmt::format("Under that load, with {}, CPU use runs from {} ({}) to {} ({}).",
-                     counted(quickest.key.workers, "worker"), used(*ranking.front()),
-                     ranking.front()->key.pool.text(), used(*ranking.back()),
-                     ranking.back()->key.pool.text());
+// "mutex and asio with 1 worker; polling with 1 and 2 workers".
+std::string list_cells(const std::vector<CellKey>& keys) {
+  std::map<Label, std::set<unsigned>> sizes;
+  for (const CellKey& key : keys) sizes[key.pool].insert(key.workers);
+  std::map<std::set<unsigned>, std::vector<Label>> alike;
+  for (const auto& [pool, its_sizes] : sizes) alike[its_sizes].push_back(pool);
+  std::vector<std::string> parts;
+  for (const auto& [its_sizes, pools] : alike) {
+    std::vector<std::string> numbers;
+    for (const unsigned workers : its_sizes) numbers.push_back(std::to_string(workers));
+    numbers.back() = counted(*its_sizes.rbegin(), "worker");
+    parts.push_back(list_pools(pools) +
+                    (its_sizes.contains(0) ? "" : " with " + list_in_words(numbers)));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::string trouble_of(const Cell& cell) {
+  if (cell.status == Status::unsupported) return "Not run, for lack of a native fork-join";
+  if (cell.status == Status::timeout) return "Not ranked, because a trial timed out";
+  if (cell.status == Status::crashed) return "Not ranked, because a trial crashed";
+  if (cell.status == Status::wrong) return "Not ranked, because a trial gave a wrong result";
+  if (cell.shed() > 0) return "Not ranked, because tasks were shed";
+  if (cell.ran_inline()) return "Not ranked, because tasks ran on a producer";
+  if (cell.status == Status::overloaded)
+    return "Not recommended, and without latency figures, because overloaded";
+  const bool noisy =
+      cell.metrics.find(metrics::kQuietShare) && !cell.metrics.find(metrics::kP99QuietNs);
+  return noisy ? "No quiet P99, because too little of the time was quiet" : "";
 }
 
 }  // namespace
 
-std::vector<std::string> findings(const std::vector<Cell>& cells, const Label& workload) {
-  Entrants fair;
-  for (const Cell& cell : cells) {
-    if (cell.key.workload == workload && has_figures(cell.status) && cell.key.workers > 0 &&
-        !cell.ran_inline() && cell.shed() == 0) {
-      fair.push_back(&cell);
-    }
+std::vector<std::string> findings(const Recommendation& advice, const Standings& standings,
+                                  std::span<const Cell* const> cells,
+                                  const std::vector<CellKey>& missing) {
+  std::vector<std::string> sentences{advice.why};
+  if (standings.best != nullptr) {
+    sentences.push_back(about_rivals_best(advice, standings, cells));
+    add_trade_offs(standings, sentences);
+    sentences.push_back(about_size(standings, cells));
+    std::erase(sentences, "");
   }
-  std::vector<std::string> sentences;
-  const Metric& throughput = metrics::kTasksPerS;
-  if (const Entrants ranking = rank(fair, throughput); !ranking.empty()) {
-    sentences.push_back(who_leads(ranking, throughput, "highest throughput"));
-    sentences.push_back(where_gains_end(fair, *ranking.front()));
+  std::map<std::string, std::vector<CellKey>> troubled;
+  for (const Cell* cell : cells) troubled[trouble_of(*cell)].push_back(cell->key);
+  for (const CellKey& key : missing) {
+    if (key.workload == advice.workload)
+      troubled["Missing, because the run was interrupted"].push_back(key);
   }
-  // Steady P99 would hide the surge, which is what a step load is about.
-  const bool surges = !fair.empty() && !fair.front()->timeline.empty();
-  const Metric& tail = surges ? metrics::kP99Ns : metrics::kP99SteadyNs;
-  if (const Entrants ranking = rank(fair, tail); !ranking.empty()) {
-    sentences.push_back(who_leads(ranking, tail, surges ? "lowest P99" : "lowest steady P99"));
-    sentences.push_back(cpu_under_load(fair, *ranking.front()));
-  }
-  std::erase(sentences, "");
+  troubled.erase("");
+  for (const auto& [trouble, keys] : troubled)
+    sentences.push_back(fmt::format("{}: {}.", trouble, list_cells(keys)));
   return sentences;
 }
 

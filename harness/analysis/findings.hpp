@@ -1,14 +1,17 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include "harness/model/results.hpp"
+#include "harness/analysis/standings.hpp"
 
 namespace poolbench::detail {
 
-/// What one workload's cells show, in sentences. Baselines, and cells that shed tasks or ran them
-/// on a producer, take no part in the ranking.
-std::vector<std::string> findings(const std::vector<Cell>& cells, const Label& workload);
+/// What one workload's comparisons show, in sentences: the pick, its size, what it gives up, and
+/// every cell that could not be ranked.
+std::vector<std::string> findings(const Recommendation& advice, const Standings& standings,
+                                  std::span<const Cell* const> cells,
+                                  const std::vector<CellKey>& missing);
 
 }  // namespace poolbench::detail

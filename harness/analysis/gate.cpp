@@ -38,13 +38,20 @@ double GatedMetric::detectable(const Estimate& ratio) const {
   return std::abs(limit() * ratio.median / best_end(ratio) - 1);
 }
 
-GatedMetric gate_on(const Metric& metric) {
-  return {&metric, metric.source == Metric::Source::throughput ? 0.05 : 0.25};
-}
+GatedMetric gate_on(const Metric& metric) { return {&metric, metric.margin()}; }
 
 std::vector<GatedMetric> shared_metrics(std::vector<GatedMetric> wanted, const Methods& baseline,
                                         const Methods& candidate,
                                         std::vector<std::string>& warnings) {
+  for (GatedMetric& gated : wanted) {
+    if (gated.fallback == nullptr ||
+        (baseline.find(*gated.metric) && candidate.find(*gated.metric)))
+      continue;
+    warnings.push_back(fmt::format("{} stands in for {}, which the {} does not measure.",
+                                   gated.fallback->name, gated.metric->name,
+                                   baseline.find(*gated.metric) ? "candidate" : "baseline"));
+    gated.metric = gated.fallback;
+  }
   std::erase_if(wanted, [&](const GatedMetric& gated) {
     const int* before = baseline.find(*gated.metric);
     const int* after = candidate.find(*gated.metric);
@@ -82,7 +89,8 @@ void GateReport::warn(const std::optional<std::string>& warning) {
 Verdict GateReport::verdict() const {
   Verdict worst = Verdict::pass;
   for (const GateRow& row : rows) worst = std::max(worst, row.verdict);
-  if (std::ranges::none_of(rows, [](const GateRow& row) { return row.ratio || row.overloaded; })) {
+  if (std::ranges::none_of(
+          rows, [](const GateRow& row) { return row.ratio || row.overloaded || row.too_noisy; })) {
     worst = std::max(worst, Verdict::invalid);
   }
   return worst == Verdict::improvement ? Verdict::pass : worst;

@@ -24,7 +24,8 @@ const char* name_of(Verdict verdict);
 
 struct GatedMetric {
   const Metric* metric;
-  double margin;  ///< The worsening that is tolerated, as a fraction.
+  double margin;                     ///< The worsening that is tolerated, as a fraction.
+  const Metric* fallback = nullptr;  ///< What to gate on if a side lacks `metric`.
 
   /// The ratio at which a regression begins.
   [[nodiscard]] double limit() const;
@@ -42,7 +43,8 @@ struct GatedMetric {
 /// With the default margin.
 GatedMetric gate_on(const Metric& metric);
 
-/// Those of `wanted` that both sides measure alike. The others are named in `warnings`.
+/// Those of `wanted`, or of their fallbacks, that both sides measure alike. The others are named in
+/// `warnings`.
 std::vector<GatedMetric> shared_metrics(std::vector<GatedMetric> wanted, const Methods& baseline,
                                         const Methods& candidate,
                                         std::vector<std::string>& warnings);
@@ -60,8 +62,11 @@ struct GateRow {
   Verdict verdict = Verdict::inconclusive;
   std::string reason{};
   std::optional<Estimate> ratio{};
-  std::size_t pairs = 0;    ///< Behind the interval; unpaired, the trials of the smaller side.
-  bool overloaded = false;  ///< Whether overload, which is a result too, left it without a ratio.
+  std::size_t pairs = 0;     ///< Behind the interval; unpaired, the trials of the smaller side.
+  bool overloaded = false;   ///< Whether overload, which is a result too, left it without a ratio.
+  bool too_noisy = false;    ///< The same, for a host that was too seldom quiet.
+  bool has_interval = true;  ///< Otherwise `ratio` holds the range.
+  std::optional<double> raw_ratio{};  ///< Of raw P99, beside quiet P99.
 };
 
 struct GateReport {

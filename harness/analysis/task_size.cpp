@@ -2,28 +2,71 @@
 
 namespace poolbench::detail {
 
-std::vector<TaskSizeCurve> task_size_curves(const std::vector<Cell>& cells) {
-  std::map<std::pair<Label, unsigned>, std::map<std::int64_t, Estimate>> efficiencies;
-  for (const Cell& cell : cells) {
-    const Estimate* speed = cell.metrics.find(metrics::kTasksPerS);
-    const double ideal = cell.ideal_tasks_per_s;
-    if (speed == nullptr || ideal == 0 || cell.key.workload.name() != "spin" ||
-        std::get<std::string>(cell.settings.workload.at("dist")) != "fixed") {
-      continue;
-    }
-    efficiencies[{cell.key.pool, cell.key.workers}].emplace(
-        std::get<std::int64_t>(cell.settings.workload.at("work_ns")),
-        Estimate{speed->median / ideal, speed->low / ideal, speed->high / ideal});
-  }
+namespace {
 
+std::optional<std::int64_t> fixed_work_ns(const Cell& cell) {
+  if (!cell.metrics.find(metrics::kTasksPerS) || cell.key.workload.name() != "spin" ||
+      std::get<std::string>(cell.settings.workload.at("dist")) != "fixed") {
+    return std::nullopt;
+  }
+  return std::get<std::int64_t>(cell.settings.workload.at("work_ns"));
+}
+
+void find_thresholds(TaskSizeCurve& curve) {
+  const auto holds_from = [&](auto holds) {
+    std::optional<std::int64_t> from;
+    for (auto at = curve.by_work_ns.rbegin(); at != curve.by_work_ns.rend() && holds(at->second);
+         ++at)
+      from = at->first;
+    return from;
+  };
+  using Point = TaskSizeCurve::Point;
+  curve.smallest_ns = holds_from([](const Point& point) { return point.efficiency.median >= 0.5; });
+  if (curve.workers == 0) return;
+  using enum TaskSizeCurve::BreakEven::Where;
+  const auto pays = holds_from(
+      [](const Point& point) { return point.speedup > 1 + metrics::kTasksPerS.margin(); });
+  curve.break_even = {!pays                                     ? above
+                      : pays == curve.by_work_ns.begin()->first ? below
+                                                                : within,
+                      pays.value_or(curve.by_work_ns.rbegin()->first)};
+}
+
+}  // namespace
+
+std::vector<TaskSizeCurve> task_size_curves(const std::vector<Cell>& cells, unsigned cores) {
+  // By workload: the ideal throughput of one worker, and what `inline` reached.
+  std::map<Label, double> ideal_of_one;
+  std::map<Label, double> without_pool;
+  for (const Cell& cell : cells) {
+    if (!fixed_work_ns(cell)) continue;
+    if (cell.key.workers > 0)
+      ideal_of_one[cell.key.workload] = cell.ideal_tasks_per_s / std::min(cell.key.workers, cores);
+    if (cell.key.pool.name() == "inline")
+      without_pool[cell.key.workload] = cell.metrics.at(metrics::kTasksPerS).median;
+  }
+  std::map<std::pair<Label, unsigned>, TaskSizeCurve> by_pool;
+  for (const Cell& cell : cells) {
+    const std::optional<std::int64_t> work_ns = fixed_work_ns(cell);
+    if (!work_ns) continue;
+    const auto& [pool, workload, workers] = cell.key;
+    const double one =
+        ideal_of_one.try_emplace(workload, 1e9 / static_cast<double>(*work_ns)).first->second;
+    const double ideal = workers > 0 ? cell.ideal_tasks_per_s : one;
+    const Estimate& speed = cell.metrics.at(metrics::kTasksPerS);
+    TaskSizeCurve& curve =
+        by_pool.try_emplace({pool, workers}, TaskSizeCurve{pool, workers}).first->second;
+    curve.by_work_ns.emplace(
+        *work_ns,
+        TaskSizeCurve::Point{{speed.median / ideal, speed.low / ideal, speed.high / ideal},
+                             speed.median / without_pool.try_emplace(workload, one).first->second});
+    if (curve.unfair.empty()) curve.unfair = cell.unfair();
+  }
   std::vector<TaskSizeCurve> curves;
-  for (const auto& [key, by_work] : efficiencies) {
-    if (by_work.size() < 3) continue;
-    TaskSizeCurve& curve = curves.emplace_back(TaskSizeCurve{key.first, key.second, by_work});
-    for (auto point = by_work.rbegin(); point != by_work.rend() && point->second.median >= 0.5;
-         ++point) {
-      curve.smallest_ns = point->first;
-    }
+  for (auto& [key, curve] : by_pool) {
+    if (curve.by_work_ns.size() < 3) continue;
+    if (curve.unfair.empty()) find_thresholds(curve);
+    curves.push_back(std::move(curve));
   }
   return curves;
 }

@@ -34,7 +34,7 @@ Action declare_advise(CLI::App& app) {
     fmt::print("{}", *json ? advice_json(advice) : advice_text(advice));
     std::fflush(stdout);
     if (!out.empty()) write_file(out / "advice.json", advice_json(advice));
-    if (!out.empty() && advice.best()) try_to_draw_charts({"advise", out});
+    if (!out.empty()) try_to_draw_charts({"advise", out});
     return advice.best() ? kExitFine : kExitFinding;
   };
 }

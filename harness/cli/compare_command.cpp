@@ -24,7 +24,7 @@ constexpr auto kGateFlags = std::to_array<FlagHelp>({
     {"candidate", "EXE", "The one to judge"},
     {"pairs", "N", "A fixed number of pairs, instead of as many as it takes"},
     {"budget", "DURATION", "Time for the whole gate; 40s for each cell by default"},
-    {"metrics", "LIST", "tasks_per_s,p99_steady_ns by default"},
+    {"metrics", "LIST", "tasks_per_s,p99_quiet_ns by default"},
     {"margin", "LIST", "The worsening to tolerate, as in tasks_per_s=5%"},
     {"out", "DIR", "Write compare.json, compare.md, junit.xml and a chart there"},
 });

@@ -24,7 +24,7 @@ inline constexpr auto kSelectionFlags = std::to_array<FlagHelp>({
     {"pools", "LIST", "Pools, as in mutex,elastic:core=2:queue=64"},
     {"workloads", "LIST", "Workloads, as in spin:work=1us,sleep:wait=2ms"},
     {"threads", "LIST", "Worker counts, as in 1,2,4"},
-    {"rounds", "N", "Trials of each cell"},
+    {"rounds", "N", "Trials of each cell, instead of as many as it takes"},
     {"duration", "DURATION", "Length of each phase, as in 200ms"},
     {"phases", "LIST", "throughput, latency or both"},
     {"rate", "PER_SECOND", "Arrivals a second in the latency phase"},

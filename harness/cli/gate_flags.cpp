@@ -14,6 +14,10 @@ void apply_margin(std::vector<GatedMetric>& gated, const std::string& setting) {
         fmt::format("--margin takes METRIC=PERCENT, as in tasks_per_s=5%, not '{}'", setting));
   }
   const Metric& metric = find_metric(setting.substr(0, equals));
+  // A margin for steady P99 alone has always been enough to gate on it.
+  for (GatedMetric& each : gated) {
+    if (each.fallback == &metric) each = gate_on(metric);
+  }
   const auto found = std::ranges::find(gated, &metric, &GatedMetric::metric);
   if (found == gated.end()) {
     throw UsageError(fmt::format("{} has a --margin but is not among the --metrics", metric.name));
@@ -25,7 +29,8 @@ void apply_margin(std::vector<GatedMetric>& gated, const std::string& setting) {
 }  // namespace
 
 std::vector<GatedMetric> parse_gated_metrics(const Flags& flags) {
-  std::vector<GatedMetric> gated{gate_on(metrics::kTasksPerS), gate_on(metrics::kP99SteadyNs)};
+  std::vector<GatedMetric> gated{gate_on(metrics::kTasksPerS), gate_on(metrics::kP99QuietNs)};
+  gated.back().fallback = &metrics::kP99SteadyNs;
   if (const auto* names = find_flag(flags, "metrics")) {
     gated.clear();
     for (const auto& name : split_list("--metrics", *names)) {

@@ -33,6 +33,7 @@ int run_and_show(const RunRequest& request, bool draw) {
 Action declare_run(CLI::App& app) {
   FlagSet flags(app, std::to_array<FlagHelp>({
                          {"preset", "NAME", "quick, standard (the default) or full"},
+                         {"budget", "DURATION", "Start no further round after this time"},
                          {"out", "DIR", "Where results go; results/latest by default"},
                      }));
   flags.add_config(app);
@@ -47,6 +48,10 @@ Action declare_run(CLI::App& app) {
                        static_cast<bool>(*resume)};
     if (typed.contains("preset"))
       request.preset = parse_name<PresetName>("preset", typed.at("preset"), kPresetNames);
+    if (typed.contains("budget")) {
+      request.budget = parse_duration("--budget", typed.at("budget"), std::chrono::seconds(1),
+                                      std::chrono::hours(240));
+    }
     return run_and_show(request, !*no_report);
   };
 }

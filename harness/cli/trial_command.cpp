@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 
+#include "base/child.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
 #include "harness/trial/trial.hpp"
@@ -8,19 +9,26 @@ namespace poolbench::detail {
 namespace {
 
 Action declare_trial(CLI::App& app) {
-  FlagSet flags(app, std::to_array<FlagHelp>({
-                         {"pool", "NAME", "One pool"},
-                         {"workload", "NAME", "One workload"},
-                         {"workers", "N", "The pool's size"},
-                         {"step-ns", "X", "The cost of a step of CPU work; measured if absent"},
-                     }));
+  FlagSet flags(app,
+                std::to_array<FlagHelp>({
+                    {"pool", "NAME", "One pool"},
+                    {"workload", "NAME", "One workload"},
+                    {"workers", "N", "The pool's size"},
+                    {"step-ns", "X", "The cost of a step of CPU work; measured if absent"},
+                    {"latency-duration", "DURATION", "The latency phase's, if it differs"},
+                    {"witness", "on|off", "Whether to watch for stalls of the host; on by default"},
+                }));
   const Flags shared = spec_flags({.rate = 1, .trace = TraceSource{"file", "columns"}});
   for (const FlagHelp& flag : kSelectionFlags) {
     if (shared.contains(flag.name)) flags.add(app, {&flag, 1});
   }
   app.allow_extras()->footer("Google Benchmark's --benchmark_* flags work too.");
-  return
-      [flags, &app] { return run_trial_as_benchmark(parse_spec(flags.values()), app.remaining()); };
+  return [flags, &app] {
+    Flags typed = flags.values();
+    // A runner that does not ask for the witness may be setting this trial against one without it.
+    if (!has_parent()) typed.emplace("witness", "on");
+    return run_trial_as_benchmark(parse_spec(typed), app.remaining());
+  };
 }
 
 const bool kTrialAdded = add_command(

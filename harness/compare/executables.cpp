@@ -121,17 +121,17 @@ void run_gate(const PairedGate& gate, const std::vector<PlannedCell>& cells,
 
 }  // namespace
 
-Plan plan_gate(const Selection& selection) {
+Plan plan_gate(Selection selection) {
   const unsigned cores = this_machine().usable_cores;
   // One CPU is left to the producer, which makes trials far steadier. Many short trials tell more
   // than a few long ones, because a process is one sample.
-  const Preset preset{{{}, {kGateWorkload}, {std::clamp(cores - 1, 1U, 4U)}, {4}},
-                      {},
-                      1,
-                      std::chrono::milliseconds(30)};
+  const Preset preset{{{}, {kGateWorkload}, {std::clamp(cores - 1, 1U, 4U)}, {4}}, {}};
+  if (!selection.duration) selection.duration = std::chrono::milliseconds(30);
   Planner planner(selection, cores, calibrate_step().count(), run_own_trial);
   Plan plan = planner.outline(preset);
   if (plan.load > 0) planner.complete(plan);
+  // It is for the gate to ask for the witness, which both sides must have.
+  for (PlannedCell& cell : plan.cells) cell.spec.witness = false;
   return plan;
 }
 

@@ -21,6 +21,6 @@ struct GateRequest {
 GateReport compare_executables(const GateRequest& request);
 
 /// The cells that a gate would measure in this executable. What `describe` prints.
-Plan plan_gate(const Selection& selection);
+Plan plan_gate(Selection selection);
 
 }  // namespace poolbench::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/random.hpp"
+#include "harness/statistics/quantiles.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -22,7 +23,9 @@ struct CellVerdict {
 struct Track {
   GateRow row;
   std::vector<double> ratios{};
+  std::vector<double> raw_ratios{};
   std::size_t both_overloaded = 0;
+  std::size_t too_noisy = 0;
   bool open = true;
 };
 
@@ -39,6 +42,7 @@ class CellGate {
       if ((needed.throughput && spec_.phases.throughput) ||
           (needed.latency && spec_.phases.latency)) {
         tracks_.push_back({{spec_.cell, gated}});
+        spec_.witness |= metrics::needs_witness(*gated.metric);
       }
     }
   }
@@ -92,13 +96,21 @@ class CellGate {
       track.open = false;
       return;
     }
+    if (!track.raw_ratios.empty()) row.raw_ratio = median(track.raw_ratios);
+    row.too_noisy = track.too_noisy > 3 * track.ratios.size();
+    if (row.too_noisy) {
+      row.reason = "too little of the time was quiet; free the machine";
+      row.ratio.reset();
+      return;
+    }
     if (track.ratios.empty()) {
       row.reason = "no trial measured this metric";
       track.open = false;
       return;
     }
     row.ratio = estimate_median(track.ratios, risk);
-    if (median_rank(track.ratios.size(), risk) == 0) {
+    row.has_interval = median_rank(track.ratios.size(), risk) > 0;
+    if (!row.has_interval) {
       row.reason = "too few pairs for an interval; raise --pairs or --budget";
       return;
     }
@@ -168,6 +180,12 @@ class CellGate {
       track.ratios.push_back(after_over ? kHugeRatio : 1 / kHugeRatio);
     } else if (before.metrics.find(metric) && after.metrics.find(metric)) {
       track.ratios.push_back(bounded_ratio(before.metrics.at(metric), after.metrics.at(metric)));
+    } else if (metrics::needs_witness(metric) && before.samples > 0 && after.samples > 0) {
+      ++track.too_noisy;
+    }
+    const Metric& raw = metrics::kP99Ns;
+    if (&metric == &metrics::kP99QuietNs && before.metrics.find(raw) && after.metrics.find(raw)) {
+      track.raw_ratios.push_back(bounded_ratio(before.metrics.at(raw), after.metrics.at(raw)));
     }
   }
 

@@ -55,7 +55,8 @@ void judge_metric(GateRow& row, std::vector<double> before, std::vector<double> 
   Estimate& ratio = row.ratio.emplace(estimate_factor(before, after, risk));
   for (double* end : {&ratio.median, &ratio.low, &ratio.high}) *end = bounded_ratio(1, *end);
   row.pairs = std::min(before.size(), after.size());
-  if (shift_rank(before.size(), after.size(), risk) == 0) {
+  row.has_interval = shift_rank(before.size(), after.size(), risk) > 0;
+  if (!row.has_interval) {
     row.reason = "too few trials for an interval; run with more --rounds or fewer cells";
     return;
   }
@@ -105,9 +106,14 @@ GateReport compare_saved(const Results& baseline, const Results& candidate,
   for (const std::string& change : changes.phrases)
     report.warn("Between the runs, " + change + ".");
 
-  const auto metrics = shared_metrics(wanted, baseline.methods, candidate.methods, report.warnings);
+  if (!baseline.methods.find(metrics::kQuietShare) !=
+      !candidate.methods.find(metrics::kQuietShare)) {
+    report.warn(
+        "Only one run had the witness of quiet P99, which itself changes latencies a little.");
+  }
+  const auto shared = shared_metrics(wanted, baseline.methods, candidate.methods, report.warnings);
   const std::vector<const Cell*> matches = match_saved(baseline.cells, candidate.cells);
-  const double risk = kGateRisk / static_cast<double>(baseline.cells.size() * metrics.size());
+  const double risk = kGateRisk / static_cast<double>(baseline.cells.size() * shared.size());
   for (std::size_t i = 0; i < matches.size(); ++i) {
     const Cell& before = baseline.cells[i];
     const Cell* after = matches[i];
@@ -117,13 +123,22 @@ GateReport compare_saved(const Results& baseline, const Results& candidate,
       continue;
     }
     report.warn(changed_defaults(before.key.pool, before.settings, after->settings));
-    for (const GatedMetric& gated : metrics) {
+    for (const GatedMetric& gated : shared) {
       const auto old_values = before.values(*gated.metric);
       const auto new_values = after->values(*gated.metric);
-      if (old_values.empty()) continue;
+      const Metric& raw = metrics::kP99Ns;
+      const bool is_quiet = gated.metric == &metrics::kP99QuietNs && before.metrics.find(raw) &&
+                            after->metrics.find(raw);
+      if (old_values.empty() && !is_quiet) continue;
       GateRow& row = report.rows.emplace_back(GateRow{before.key, gated});
-      row.overloaded = before.metrics.find(*gated.metric) == nullptr;
-      if (new_values.empty()) {
+      if (is_quiet)
+        row.raw_ratio = bounded_ratio(before.metrics.at(raw).median, after->metrics.at(raw).median);
+      row.too_noisy =
+          is_quiet && !(before.metrics.find(*gated.metric) && after->metrics.find(*gated.metric));
+      row.overloaded = before.status == Status::overloaded && !before.metrics.find(*gated.metric);
+      if (row.too_noisy) {
+        row.reason = "too little of the time was quiet; measure on a free machine";
+      } else if (new_values.empty()) {
         row.verdict = Verdict::invalid;
         row.reason = "the candidate did not measure this metric";
       } else if (row.overloaded) {

@@ -29,11 +29,13 @@ Metric::Metric(const char* key, Unit measure, Better way, Source phase, int vers
 }
 
 const char* Metric::unit_name() const {
-  return std::array{"1/s", "ns", "cores", "bytes", "count"}.at(static_cast<std::size_t>(unit));
+  return std::array{"1/s", "ns", "cores", "bytes", "count", "share"}.at(
+      static_cast<std::size_t>(unit));
 }
 
 std::string Metric::show(double value) const {
   if (unit == Unit::ns) return show_ns(value);
+  if (unit == Unit::share) return fmt::format("{:.0f}%", 100 * value);
   if (unit == Unit::cores) return fmt::format("{:.3g} cores", value);
   return show_count(value) + (unit == Unit::per_second ? "/s" : unit == Unit::bytes ? "B" : "");
 }

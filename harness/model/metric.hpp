@@ -9,7 +9,7 @@ namespace poolbench::detail {
 /// Something that a trial measures. Each is declared once, in metrics.hpp, and known by its
 /// address.
 struct Metric {
-  enum class Unit { per_second, ns, cores, bytes, count };
+  enum class Unit { per_second, ns, cores, bytes, count, share };
   enum class Better { higher, lower };
   /// `queueing` is the latency phase, for figures that mean nothing while a backlog grows.
   enum class Source { throughput, queueing, latency, trial };
@@ -31,6 +31,8 @@ struct Metric {
   [[nodiscard]] const char* direction() const {
     return better == Better::higher ? "higher" : "lower";
   }
+  /// The difference, as a fraction, below which two figures count as the same by default.
+  [[nodiscard]] double margin() const { return source == Source::throughput ? 0.05 : 0.25; }
   /// Three significant digits, with the unit.
   [[nodiscard]] std::string show(double value) const;
 };

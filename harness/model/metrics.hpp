@@ -1,5 +1,6 @@
-// Every metric, declared once. Tables, charts, exports and gates read this list. A new one goes at
-// the end, since a runner of the first release is taken to have all of them up to `ran_inline`.
+// Every metric, declared once. Tables, charts, exports and gates read this list. A new one goes
+// after the others, since a runner of the first release is taken to have all of them up to
+// `ran_inline`.
 #pragma once
 
 #include "harness/model/metric.hpp"
@@ -41,5 +42,20 @@ inline const Metric kDiscarded{"discarded", count, lower,
                                trial,       1,     "Tasks that the pool dropped by policy"};
 inline const Metric kRanInline{"ran_inline", count, lower,
                                trial,        1,     "Tasks that ran on a producer"};
+inline const Metric kP99QuietNs{
+    "p99_quiet_ns", ns, lower, queueing, 1, "P99 from due to completion, while the host was quiet"};
+inline const Metric kQueueP99QuietNs{"queue_p99_quiet_ns",
+                                     ns,
+                                     lower,
+                                     queueing,
+                                     1,
+                                     "P99 from post to start, while the host was quiet"};
+inline const Metric kQuietShare{
+    "quiet_share", share, higher,
+    latency,       1,     "Share of the tasks that were due while the host was quiet"};
+
+inline bool needs_witness(const Metric& metric) {
+  return &metric == &kP99QuietNs || &metric == &kQueueP99QuietNs || &metric == &kQuietShare;
+}
 
 }  // namespace poolbench::detail::metrics

@@ -21,6 +21,9 @@ struct PlannedWorkload {
   Label label;
   std::string description;
   WorkloadKind kind;
+  Phases phases{};         ///< Those that run.
+  std::string no_phase{};  ///< Why the other does not.
+  bool closed_loop = false;
 };
 
 struct TraceFacts {
@@ -32,9 +35,9 @@ struct TraceFacts {
 
 struct Plan {
   std::string command{};
-  unsigned rounds = 1;
-  std::chrono::nanoseconds duration{};
-  std::chrono::nanoseconds timeout{};  ///< 0 where each cell's is derived.
+  unsigned rounds = 1;                  ///< 0 for as many as it takes.
+  std::chrono::nanoseconds duration{};  ///< 0 where each cell's is derived.
+  std::chrono::nanoseconds timeout{};   ///< 0 where each cell's is derived.
   std::uint64_t seed = 1;
   double load = 0;
   double step_ns = 0;
@@ -42,6 +45,9 @@ struct Plan {
   std::vector<PlannedWorkload> workloads{};
   std::vector<PlannedCell> cells{};
   std::vector<std::string> warnings{};
+  std::chrono::nanoseconds budget{};  ///< 0 for no limit.
+  bool paired =
+      true;  ///< Whether a round's pools run back to back, as in no run of the first release.
 };
 
 }  // namespace poolbench::detail

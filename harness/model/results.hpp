@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/model/comparison.hpp"
 #include "harness/model/context.hpp"
 #include "harness/model/plan.hpp"
 #include "harness/model/trial_record.hpp"
@@ -15,8 +16,8 @@ namespace poolbench::detail {
 
 struct FinishedTrial {
   std::size_t cell;  ///< Its place in the plan.
-  unsigned round;
   TrialRecord record;
+  double seconds = 0;  ///< What it took of the budget.
 };
 
 struct Run {
@@ -46,11 +47,18 @@ struct Cell {
   /// From each trial that measured it.
   [[nodiscard]] std::vector<double> values(const Metric& metric) const {
     std::vector<double> each;
+    // A figure for a whole trial means something else where a round left out the latency phase.
+    const bool whole = metric.source == Metric::Source::trial && latency_trials() > 0;
     for (const TrialRecord& record : records) {
+      if (whole && !record.has_latency_phase()) continue;
       if (const double* value = record.metrics.find(metric)) each.push_back(*value);
     }
     return each;
   }
+  [[nodiscard]] std::size_t latency_trials() const {
+    return std::ranges::count_if(records, &TrialRecord::has_latency_phase);
+  }
+
   /// In how many trials the pool rejected or discarded tasks.
   [[nodiscard]] std::size_t shed() const {
     return std::ranges::count_if(records, &TrialRecord::shed);
@@ -61,14 +69,36 @@ struct Cell {
              return record.any(metrics::kRanInline);
            });
   }
+
+  /// Why its figures cannot be set against those of other pools, or "".
+  [[nodiscard]] std::string unfair() const {
+    return shed() > 0 ? "shed" : ran_inline() ? "inline" : "";
+  }
+
+  [[nodiscard]] bool is_ranked() const {
+    return has_figures(status) && key.workers > 0 && unfair().empty();
+  }
 };
 
-/// Efficiency, where 1 is the ideal throughput, against the duration of a task.
+/// How one pool and size fare as tasks get longer.
 struct TaskSizeCurve {
+  struct Point {
+    Estimate efficiency;  ///< 1 is the ideal throughput.
+    double speedup = 0;   ///< Over no pool.
+  };
+  /// Where the pool begins to beat no pool, with respect to the sizes that were measured.
+  struct BreakEven {
+    enum class Where { below, within, above };
+    Where where;
+    std::int64_t work_ns;
+  };
+
   Label pool;
   unsigned workers;
-  std::map<std::int64_t, Estimate> efficiency_by_ns;
-  std::optional<std::int64_t> smallest_ns{};
+  std::map<std::int64_t, Point> by_work_ns{};
+  std::string unfair{};
+  std::optional<std::int64_t> smallest_ns{};  ///< From which on efficiency is at least a half.
+  std::optional<BreakEven> break_even{};
 };
 
 struct Results {
@@ -80,6 +110,9 @@ struct Results {
   std::vector<Cell> cells{};
   std::map<Label, std::vector<std::string>> findings{};  ///< For each workload.
   std::vector<TaskSizeCurve> task_size{};
+  std::vector<CellKey> missing{};
+  std::vector<Comparison> comparisons{};
+  std::vector<Recommendation> recommendations{};
 };
 
 }  // namespace poolbench::detail

@@ -36,8 +36,24 @@ struct TimeSlice {
   double threads = 0;
   double backlog = 0;
   std::optional<double> latency_ns{};  ///< Of the slowest task that was due in it.
+  bool overloaded = false;  ///< Whether a task that was due in it was unfinished at the end.
 };
 using Timeline = std::vector<TimeSlice>;
+
+/// A P99 should rest on so many tasks.
+inline constexpr std::uint64_t kTasksForP99 = 1000;
+
+/// Where fewer of the tasks were due in quiet times, there is no quiet P99.
+inline constexpr double kLeastQuietShare = 0.25;
+
+/// What a trial with too few tasks for a P99 keeps, so that it can be pooled with others.
+struct Tail {
+  /// The slowest 1% of the largest batch of trials.
+  static constexpr std::size_t kKept = 3 * kTasksForP99 / 100;
+
+  std::uint64_t count = 0;
+  std::vector<double> slowest_ns{};
+};
 
 struct TrialRecord {
   Status status = Status::ok;
@@ -48,6 +64,9 @@ struct TrialRecord {
   std::uint64_t samples = 0;
   std::vector<double> distribution_ns{};  ///< At the first so many of kPercentiles.
   Timeline timeline{};
+  ByMetric<Tail> tails{};
+  double frozen_ns = 0;  ///< How long the process was suspended, if that spoilt the figures.
+  unsigned round = 0;    ///< Set by the sweep.
 
   /// Keeps the worse of the present status and this one.
   void mark(Status worse, const std::string& why) {
@@ -60,6 +79,10 @@ struct TrialRecord {
   [[nodiscard]] bool any(const Metric& count) const {
     return metrics.find(count) != nullptr && metrics.at(count) > 0;
   }
+  [[nodiscard]] bool has_latency_phase() const {
+    return metrics.find(metrics::kWorkerCores) != nullptr;
+  }
+
   [[nodiscard]] bool shed() const { return any(metrics::kRejected) || any(metrics::kDiscarded); }
 
   /// What Google Benchmark calls the time of an iteration.

@@ -32,6 +32,8 @@ struct TrialSpec {
   std::uint64_t seed = 1;
   double step_ns = 0;  ///< If 0, the trial calibrates for itself.
   std::chrono::nanoseconds timeout = std::chrono::seconds(10);
+  std::optional<std::chrono::nanoseconds> latency_duration{};  ///< If it differs from `duration`.
+  bool witness = false;  ///< Whether the latency phase watches for stalls of the host.
 };
 
 }  // namespace poolbench::detail

@@ -18,24 +18,39 @@ std::string why_nothing(const Advice& advice) {
   return advice.obstacle.empty() ? advice.pools.front().sizing.reason : advice.obstacle;
 }
 
+std::string why_best(const Advice& advice) {
+  std::vector<std::string> close;
+  std::size_t others = 0;
+  for (const PoolAdvice& each : advice.pools) {
+    if (&each == advice.best() || each.rank == 0) continue;
+    ++others;
+    if (each.rank == 1) close.push_back(each.pool);
+  }
+  const std::string size = "That is the fewest with which it meets the budget";
+  if (others == 0) return size + (advice.pools.size() > 1 ? ", and no other pool meets it." : ".");
+  if (close.empty()) return size + ", and it uses the least CPU of the pools that do.";
+  return fmt::format("{}; its CPU use could not be told from that of {}.", size,
+                     list_in_words(close));
+}
+
 }  // namespace
 
 std::string advice_text(const Advice& advice) {
   std::string text = fmt::format("P99 within {} for {} at {}/s\n\n", show_ns(advice.budget_ns),
                                  advice.workload, show_count(advice.offered_per_s));
-  TextTable table{{"rank", "pool", "workers", "P99", "CPU cores", "meets it up to", "tasks"}};
+  TextTable table{
+      {"rank", "pool", "workers", "quiet P99", "raw P99", "CPU cores", "meets it up to", "tasks"}};
   std::string misses;
-  std::vector<std::string> tied;
   for (const auto& [pool, sizing, rank] : advice.pools) {
     if (!sizing.workers) {
       misses += fmt::format("  {}: {}\n", pool, sizing.reason);
       continue;
     }
     table.push_back({std::to_string(rank), pool, std::to_string(*sizing.workers),
+                     sizing.p99_quiet_ns ? show_ns(sizing.p99_quiet_ns->median) : "none",
                      show_ns(sizing.p99_ns.median),
                      fmt::format("{:.3f}", sizing.worker_cores.median),
                      show_headroom(advice, sizing), std::to_string(sizing.samples)});
-    if (rank == 1 && pool != advice.best()->pool) tied.push_back(pool);
   }
   if (table.size() > 1) text += align_table(table, 2) + "\n";
   if (!misses.empty()) text += misses + "\n";
@@ -44,9 +59,8 @@ std::string advice_text(const Advice& advice) {
     return text + fmt::format("Nothing meets the budget{}.\n",
                               advice.obstacle.empty() ? "" : ": " + advice.obstacle);
   }
-  text += fmt::format("Use {} with {}.", best->pool, counted(*best->sizing.workers, "worker"));
-  if (!tied.empty()) text += fmt::format(" It ties on CPU with {}.", list_in_words(tied));
-  return text + "\n";
+  return text + fmt::format("Use {} with {}. {}\n", best->pool,
+                            counted(*best->sizing.workers, "worker"), why_best(advice));
 }
 
 std::string advice_json(const Advice& advice) {
@@ -61,6 +75,7 @@ std::string advice_json(const Advice& advice) {
             {"pools", Json::array()}};
   if (const PoolAdvice* best = advice.best()) {
     json["best"] = {{"pool", best->pool}, {"workers", *best->sizing.workers}};
+    json["why"] = why_best(advice);
   } else {
     json["reason"] = why_nothing(advice);
   }
@@ -77,9 +92,11 @@ std::string advice_json(const Advice& advice) {
                   {"worker_cores", sizing.worker_cores},
                   {"samples", sizing.samples},
                   {"headroom_per_s", sizing.headroom * advice.offered_per_s}});
-    for (const auto& [scale, p99] : sizing.curve) {
-      entry["curve"].push_back(
-          {{"offered_per_s", scale * advice.offered_per_s}, {"p99_ns", or_null(p99)}});
+    if (sizing.p99_quiet_ns) entry["p99_quiet_ns"] = *sizing.p99_quiet_ns;
+    for (const auto& [scale, p99, quiet] : sizing.curve) {
+      entry["curve"].push_back({{"offered_per_s", scale * advice.offered_per_s},
+                                {"p99_ns", or_null(p99)},
+                                {"p99_quiet_ns", or_null(quiet)}});
     }
   }
   return json_text(json, 2) + '\n';

@@ -7,13 +7,14 @@ namespace {
 
 std::string export_markdown(const Results& results) {
   using namespace metrics;
-  const std::array shown{&kTasksPerS, &kCpuNsPerTask, &kP50Ns,
-                         &kP99Ns,     &kP99SteadyNs,  &kWorkerCores};
+  const std::array shown{&kTasksPerS,   &kCpuNsPerTask, &kP50Ns,     &kP99Ns,
+                         &kP99SteadyNs, &kWorkerCores,  &kP99QuietNs};
   TextTable table{{"pool", "workload", "workers", "status"}};
   for (const Metric* metric : shown) table.front().emplace_back(metric->name);
   for (const Cell& cell : results.cells) {
     table.push_back({cell.key.pool.text(), cell.key.workload.text(),
-                     std::to_string(cell.key.workers), name_of(cell.status)});
+                     std::to_string(cell.key.workers),
+                     name_of(cell.status) + (cell.unfair().empty() ? "" : ", " + cell.unfair())});
     for (const Metric* metric : shown) {
       const Estimate* value = cell.metrics.find(*metric);
       table.back().push_back(value ? metric->show(value->median) : "");

@@ -24,15 +24,22 @@ TextTable gate_table(const GateReport& report) {
     auto& line = table.emplace_back(std::vector{row.cell.name(), metric_of(row)});
     line.emplace_back(name_of(row.verdict));
     if (row.ratio) {
-      line.insert(
-          line.end(),
-          {show_change(row.ratio->median),
-           fmt::format("{} to {}", show_change(row.ratio->low), show_change(row.ratio->high)),
-           fmt::format("{:g}%", 100 * row.gated->margin),
-           fmt::format("{:.0f}%", std::ceil(100 * row.gated->detectable(*row.ratio))),
-           std::to_string(row.pairs)});
+      line.insert(line.end(),
+                  {show_change(row.ratio->median),
+                   row.has_interval ? fmt::format("{} to {}", show_change(row.ratio->low),
+                                                  show_change(row.ratio->high))
+                                    : "none",
+                   fmt::format("{:g}%", 100 * row.gated->margin),
+                   row.has_interval
+                       ? fmt::format("{:.0f}%", std::ceil(100 * row.gated->detectable(*row.ratio)))
+                       : "",
+                   std::to_string(row.pairs)});
     }
     line.resize(table.front().size());
+    if (!row.raw_ratio) continue;
+    table.push_back(
+        {row.cell.name(), metrics::kP99Ns.name, "not gated", show_change(*row.raw_ratio)});
+    table.back().resize(table.front().size());
   }
   return table;
 }
@@ -74,8 +81,9 @@ std::string gate_json(const GateReport& report) {
                                          {"pairs", row.pairs}});
     if (row.gated)
       entry.update({{"better", row.gated->metric->direction()}, {"margin", row.gated->margin}});
-    if (row.ratio)
-      entry.update({{"ratio", *row.ratio}, {"detectable", row.gated->detectable(*row.ratio)}});
+    if (row.ratio) entry.update({{"ratio", *row.ratio}, {"has_interval", row.has_interval}});
+    if (row.ratio && row.has_interval) entry["detectable"] = row.gated->detectable(*row.ratio);
+    if (row.raw_ratio) entry["raw_ratio"] = *row.raw_ratio;
   }
   return json_text({{"format", 1},
                     {"verdict", name_of(report.verdict())},

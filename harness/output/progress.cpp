@@ -31,9 +31,12 @@ void Progress::starting(const std::string& trial, double expected_s) {
   // The added seconds keep the first few trials from swinging the estimate.
   const Clock::time_point now = Clock::now();
   const double pace = (to_seconds(now - start_) + 5) / (done_s_ + 5);
-  const std::string line = fmt::format("[{}/{}] {} left  {}", ++started_, trials_,
-                                       show_time_left(left_s_ * pace), trial);
-  left_s_ -= expected_s;
+  const std::string line =
+      trials_ > 0 ? fmt::format("[{}/{}] {} left  {}", ++started_, trials_,
+                                show_time_left(left_s_ * pace), trial)
+                  : fmt::format("[{}] at most {} left  {}", ++started_,
+                                show_time_left(left_s_ - to_seconds(now - start_)), trial);
+  if (trials_ > 0) left_s_ -= expected_s;
   done_s_ += expected_s;
   if (on_terminal_) {
     winsize size{};
@@ -45,9 +48,9 @@ void Progress::starting(const std::string& trial, double expected_s) {
   }
 }
 
-void Progress::skipping(double expected_s) {
-  ++started_;
-  left_s_ -= expected_s;
+void Progress::skipping(std::size_t trials, double each_s) {
+  started_ += trials;
+  left_s_ -= static_cast<double>(trials) * each_s;
 }
 
 void Progress::say(const std::string& line) const {

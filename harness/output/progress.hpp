@@ -12,14 +12,15 @@ std::string show_time_left(double seconds);
 /// Progress on stderr: one line that is redrawn on a terminal, or else a plain line now and then.
 class Progress {
  public:
-  /// Work is counted in the seconds that it is expected to take.
+  /// Work is counted in the seconds that it is expected to take. Without a number of
+  /// trials, `expected_s` is a limit on the time.
   Progress(std::size_t trials, double expected_s);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
   void starting(const std::string& trial, double expected_s);
-  void skipping(double expected_s);
+  void skipping(std::size_t trials, double each_s);
   /// Prints a line that stays.
   void say(const std::string& line) const;
 

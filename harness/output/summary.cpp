@@ -7,12 +7,13 @@
 #include <set>
 
 #include "base/quantities.hpp"
+#include "harness/analysis/recommendation.hpp"
 #include "harness/output/text_table.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-// Empty if no cell has a figure, unless `always`.
+// Empty if no cell has a figure, unless `always`. A cell without trials is one that is missing.
 std::string matrix(const std::vector<const Cell*>& cells, const std::string& title,
                    const std::function<std::string(const Cell&)>& figure, bool always = false) {
   std::set<unsigned> sizes;
@@ -26,79 +27,143 @@ std::string matrix(const std::vector<const Cell*>& cells, const std::string& tit
     const std::string name =
         cell->key.pool.text() + (cell->key.workers == 0 ? " (no workers)" : "");
     if (table.size() == 1 || table.back().front() != name) table.push_back({name});
-    const std::string text = has_figures(cell->status) ? figure(*cell) : name_of(cell->status);
-    any = any || (has_figures(cell->status) && !text.empty());
+    std::string text = name_of(cell->status);
+    if (has_figures(cell->status)) text = cell->trials == 0 ? "missing" : figure(*cell);
+    any = any || (has_figures(cell->status) && cell->trials > 0 && !text.empty());
+    if (!text.empty() && !cell->unfair().empty()) text += " " + cell->unfair();
     table.back().resize(std::max<std::size_t>(sizes.size(), 1) + 1);
     table.back()[1 + std::distance(sizes.begin(), sizes.lower_bound(cell->key.workers))] = text;
   }
   return any || always ? "\n" + align_table(table) : "";
 }
 
-std::string marks(const Cell& cell) {
-  return std::string(cell.shed() > 0 ? " shed" : "") + (cell.ran_inline() ? " inline" : "");
-}
-
 std::string throughput_figure(const Cell& cell) {
   const Estimate* speed = cell.metrics.find(metrics::kTasksPerS);
   if (speed == nullptr) return "";
   const double spread = 100 * (speed->high - speed->low) / 2 / speed->median;
-  return show_count(speed->median) + (cell.trials > 1 ? fmt::format(" +-{:.0f}%", spread) : "") +
-         marks(cell);
+  return show_count(speed->median) + (cell.trials > 1 ? fmt::format(" +-{:.0f}%", spread) : "");
 }
 
 std::string latency_figure(const Cell& cell) {
   if (cell.status == Status::overloaded) return "overloaded";
   const Estimate* p99 = cell.metrics.find(metrics::kP99Ns);
   if (p99 == nullptr) return "";
-  return fmt::format("{} ({})", show_ns(p99->median),
-                     show_ns(cell.metrics.find(metrics::kP99SteadyNs)->median));
+  const Estimate* quiet = cell.metrics.find(metrics::kP99QuietNs);
+  return fmt::format("{} ({})", quiet ? show_ns(quiet->median) : "none", show_ns(p99->median));
 }
 
 std::string latency_title(const std::vector<const Cell*>& cells, double load) {
   for (const Cell* cell : cells) {
     if (cell->settings.workload.contains("load") && load > 0) {
-      return fmt::format("P99 (steady) at {:g}% load", 100 * load);
+      return fmt::format("quiet P99 (raw) at {:g}% load", 100 * load);
     }
     if (cell->offered_per_s > 0) {
-      return fmt::format("P99 (steady) at {}/s", show_count(cell->offered_per_s));
+      return fmt::format("quiet P99 (raw) at {}/s", show_count(cell->offered_per_s));
     }
   }
-  return "";
+  return "quiet P99 (raw)";
+}
+
+std::string answer_table(const Results& results) {
+  TextTable table{{"work", "kind", "pool", "workers", "CPU", "as good", "lead (95% interval)"}};
+  for (std::size_t i = 0; i < results.recommendations.size(); ++i) {
+    const Recommendation& advice = results.recommendations[i];
+    auto& row = table.emplace_back(std::vector<std::string>{
+        advice.workload.text(), results.plan.workloads[i].kind == WorkloadKind::cpu ? "CPU" : "I/O",
+        "none"});
+    if (!advice.pick) continue;
+    const auto& lead = advice.lead;
+    row.back() = advice.pick->pool.text();
+    row.push_back(std::to_string(advice.pick->workers));
+    row.push_back(advice.cpu_metric == nullptr
+                      ? ""
+                      : advice.cpu_metric->show(advice.cpu) +
+                            (advice.cpu_metric == &metrics::kCpuNsPerTask ? " a task" : ""));
+    row.push_back(advice.as_good.size() > 2 ? counted(advice.as_good.size(), "pool")
+                                            : list_pools(advice.as_good));
+    row.push_back(
+        !lead ? ""
+              : fmt::format("{} in {} over {}{}", show_factor(lead->lead(), lead->has_interval),
+                            in_words(*lead->metric), lead->cell.pool.text(),
+                            lead->verdict == Comparison::Verdict::undecided ? ", undecided" : ""));
+  }
+  const auto decided = std::ranges::count_if(results.comparisons, [](const Comparison& each) {
+    return each.verdict != Comparison::Verdict::undecided;
+  });
+  std::string text = align_table(table, table.front().size());
+  if (!results.comparisons.empty()) {
+    text += fmt::format("\n  {} of {} between pools {} decided, each at a risk of {:g}%.\n",
+                        decided, counted(results.comparisons.size(), "comparison"),
+                        decided == 1 ? "is" : "are", 100 * kComparisonRisk);
+  }
+  if (!results.complete)
+    text += fmt::format("  The run was interrupted, with {} missing.\n",
+                        counted(results.missing.size(), "cell"));
+  return text;
+}
+
+std::string workload_text(const Results& results, const PlannedWorkload& workload) {
+  std::vector<Cell> absent;
+  for (const CellKey& key : results.missing) {
+    if (key.workload == workload.label) absent.emplace_back().key = key;
+  }
+  std::vector<const Cell*> cells;
+  std::map<Label, std::size_t> places;
+  for (const std::vector<Cell>* list : {&results.cells, &std::as_const(absent)}) {
+    for (const Cell& cell : *list) {
+      if (cell.key.workload != workload.label) continue;
+      cells.push_back(&cell);
+      places.emplace(cell.key.pool, places.size());
+    }
+  }
+  std::ranges::stable_sort(cells, {}, [&](const Cell* cell) { return places.at(cell->key.pool); });
+  std::string text = fmt::format("\n== {}: {}\n\n", workload.label.text(), workload.description);
+  for (const std::string& sentence : results.findings.at(workload.label))
+    text += fmt::format("  {}\n", sentence);
+  const std::string tables = matrix(cells, "tasks/s", throughput_figure) +
+                             matrix(cells, latency_title(cells, results.plan.load), latency_figure);
+  return text + (tables.empty() ? matrix(cells, "", latency_figure, true) : tables);
+}
+
+std::string task_size_text(const std::vector<TaskSizeCurve>& curves) {
+  TextTable table{{"pool", "workers", "beats no pool", "50% efficient from"}};
+  const auto show = [](std::int64_t work_ns) { return show_ns(static_cast<double>(work_ns)); };
+  for (const TaskSizeCurve& curve : curves) {
+    auto& row = table.emplace_back(
+        std::vector{curve.pool.text(), curve.workers > 0 ? std::to_string(curve.workers) : "none"});
+    if (!curve.unfair.empty()) {
+      row.push_back("not ranked: " + curve.unfair);
+      continue;
+    }
+    constexpr std::array kPhrases{"already at {}, the shortest measured", "from {}",
+                                  "not even at {}, the longest measured"};
+    const auto& even = curve.break_even;
+    row.push_back(
+        even ? fmt::format(fmt::runtime(kPhrases.at(static_cast<std::size_t>(even->where))),
+                           show(even->work_ns))
+             : "");
+    row.push_back(curve.smallest_ns ? show(*curve.smallest_ns) : "none measured");
+  }
+  return curves.empty() ? "" : "\n== Task size\n\n" + align_table(table, 4);
 }
 
 }  // namespace
 
 std::string summary_text(const Results& results) {
-  std::string text;
-  for (const auto& [label, description, kind] : results.plan.workloads) {
-    std::vector<const Cell*> cells;
-    for (const Cell& cell : results.cells) {
-      if (cell.key.workload == label) cells.push_back(&cell);
-    }
-    if (cells.empty()) continue;
-    const std::string tables =
-        matrix(cells, "tasks/s", throughput_figure) +
-        matrix(cells, latency_title(cells, results.plan.load), latency_figure);
-    text += fmt::format("\n== {}: {}\n{}\n", label.text(), description,
-                        tables.empty() ? matrix(cells, "", latency_figure, true) : tables);
-    for (const std::string& sentence : results.findings.at(label))
-      text += fmt::format("  {}\n", sentence);
-  }
-
-  TextTable sizes{{"smallest task at 50% efficiency", "workers", "task"}};
-  for (const TaskSizeCurve& curve : results.task_size) {
-    sizes.push_back(
-        {curve.pool.text(), std::to_string(curve.workers),
-         curve.smallest_ns ? show_ns(static_cast<double>(*curve.smallest_ns)) : "none measured"});
-  }
-  if (sizes.size() > 1) text += "\n== task size\n\n" + align_table(sizes);
+  const std::string answer = "\n== Which pool to use\n\n" + answer_table(results);
+  std::string text = answer;
+  for (const PlannedWorkload& workload : results.plan.workloads)
+    text += workload_text(results, workload);
+  text += task_size_text(results.task_size);
 
   std::string failures;
   for (const Cell& cell : results.cells) {
     if (!is_failure(cell.status)) continue;
     failures += fmt::format("  {}: {}: {}\n", cell.key.name(), name_of(cell.status), cell.reason);
   }
-  return failures.empty() ? text : text + "\n== Failed cells\n\n" + failures;
+  if (!failures.empty()) text += "\n== Failed cells\n\n" + failures;
+  constexpr int kScreenLines = 50;
+  return std::ranges::count(text, '\n') > kScreenLines ? text + answer : text;
 }
 
 std::string warnings_text(const Results& results) {

@@ -6,7 +6,8 @@
 
 namespace poolbench::detail {
 
-/// For each workload, pools against workers, and the findings; then any failed cells.
+/// The recommendations; each workload's findings and figures; any failed cells; and, if that is
+/// more than a screen, the recommendations again.
 std::string summary_text(const Results& results);
 
 /// Each warning once, with the cells that it is about.

@@ -15,6 +15,22 @@ void replace_if_given(std::vector<Item>& standing, const std::vector<Item>& give
   if (!given.empty()) standing = given;
 }
 
+constexpr std::chrono::milliseconds kTimeToSettle(150);
+
+// A pool that was told to resize, or to keep a beat of its own, needs time to settle.
+bool settles_slowly(const Label& pool) {
+  return std::ranges::any_of(std::array{"min", "core", "tick", "period"},
+                             [&](const char* key) { return pool.find(key) != nullptr; });
+}
+
+std::chrono::nanoseconds default_budget(const Plan& plan, const Preset& preset) {
+  double round_s = 0;
+  for (const PlannedCell& cell : plan.cells) round_s += cell.expected_s;
+  const std::chrono::seconds ample(std::max<std::int64_t>(10, 2 * std::ssize(plan.cells)));
+  return std::max(std::min(ample, preset.budget), std::chrono::ceil<std::chrono::seconds>(
+                                                      from_seconds(preset.least_rounds * round_s)));
+}
+
 }  // namespace
 
 double ideal_throughput(const Demand& demand, unsigned workers, unsigned cores) {
@@ -49,7 +65,7 @@ PlannedCell Planner::cell(const CellKey& key, std::chrono::nanoseconds duration,
   const ConfiguredWorkload& body = load(key.workload);
   PlannedCell cell{
       .spec = {.cell = {key.pool, key.workload, pool.entry->traits.baseline ? 0 : key.workers},
-               .arrivals = selection_.arrivals,
+               .arrivals = body.shape.clients > 0 ? ArrivalDefaults() : selection_.arrivals,
                .phases = {selection_.phases.throughput && body.shape.throughput_phase,
                           selection_.phases.latency && body.shape.latency_phase},
                .duration = duration,
@@ -59,6 +75,9 @@ PlannedCell Planner::cell(const CellKey& key, std::chrono::nanoseconds duration,
       .settings = {pool.parameters.resolved(), body.parameters.resolved(), body.entry.version},
       .supported = !body.shape.needs_fork_join || pool.entry->fork_join,
       .computes = body.entry.kind == WorkloadKind::cpu};
+  if (trace_ && body.shape.clients > 0) {
+    throw UsageError(key.workload.text() + " is a closed loop, so it cannot follow a trace");
+  }
   if (trace_) {
     for (const char* unused : {"rate", "arrivals", "burst"}) cell.settings.workload.erase(unused);
     cell.settings.workload["trace_tasks"] = std::ssize(trace_->due);
@@ -74,7 +93,7 @@ PlannedCell Planner::cell(const CellKey& key, std::chrono::nanoseconds duration,
 void Planner::budget(PlannedCell& cell) {
   const ConfiguredWorkload& body = load(cell.spec.cell.workload);
   TrialSpec& spec = cell.spec;
-  std::chrono::nanoseconds latency_length = spec.duration;
+  std::chrono::nanoseconds latency_length = spec.latency_duration.value_or(spec.duration);
   double rate = spec.rate > 0 ? spec.rate : body.arrivals.rate;
   if (trace_) {
     latency_length = from_seconds(to_seconds(replay_length(*trace_)) * selection_.trace->speed /
@@ -85,7 +104,7 @@ void Planner::budget(PlannedCell& cell) {
   }
   const double arrivals =
       trace_ ? static_cast<double>(trace_->due.size()) : rate * to_seconds(latency_length);
-  if (spec.phases.latency && arrivals > kMostArrivals) {
+  if (spec.phases.latency && body.shape.clients == 0 && arrivals > kMostArrivals) {
     throw UsageError(fmt::format(
         "{} would have {} arrivals in one phase, and the limit is {}; lower the rate or --duration",
         spec.cell.workload.text(), show_count(arrivals), show_count(kMostArrivals)));
@@ -97,7 +116,7 @@ void Planner::budget(PlannedCell& cell) {
       trace_ || spec.phases.latency
           ? static_cast<std::int64_t>(trace_ ? 2 * arrivals : arrivals / 2)
           : 0);
-  cell.expected_s = cell.supported ? to_seconds(measuring + bookkeeping) + 0.03 : 0;
+  cell.expected_s = cell.supported ? to_seconds(measuring + bookkeeping) + 0.01 : 0;
   spec.timeout = selection_.timeout.value_or(std::chrono::ceil<std::chrono::seconds>(
       std::chrono::seconds(9) + 3 * measuring + 10 * bookkeeping + 12 * body.shape.longest_task));
   if (spec.timeout <= measuring) {
@@ -107,35 +126,81 @@ void Planner::budget(PlannedCell& cell) {
   }
 }
 
-void Planner::add_section(Plan& plan, const Section& section, bool is_extra) {
+// Many short trials tell more than a few long ones, but each phase must still hold many tasks.
+void Planner::derive_lengths(PlannedCell& cell, std::chrono::nanoseconds shortest) {
+  TrialSpec& spec = cell.spec;
+  const ConfiguredWorkload& body = load(spec.cell.workload);
+  const auto longest = std::min<std::chrono::nanoseconds>(
+      std::chrono::seconds(1), selection_.timeout.value_or(std::chrono::hours(1)) / 5);
+  const auto within_bounds = [&](std::chrono::nanoseconds wanted) {
+    return std::chrono::ceil<std::chrono::milliseconds>(
+        std::max(std::min(wanted, longest), shortest));
+  };
+  // A workload's own rate follows the length of its tasks.
+  spec.duration = within_bounds(
+      std::max(from_seconds(50 / body.shape.default_rate), 4 * body.shape.longest_task));
+  std::chrono::nanoseconds latency =
+      from_seconds(100 / (spec.rate > 0 ? spec.rate : body.arrivals.rate));
+  // A load of the user's choosing may be near the pool's limit, where a queue takes time to build.
+  if (spec.rate > 0 || body.arrivals.rate != body.shape.default_rate)
+    latency = std::max<std::chrono::nanoseconds>(latency, kTimeToSettle);
+  spec.latency_duration = within_bounds(latency);
+  budget(cell);
+}
+
+PlannedWorkload Planner::describe(const Label& workload, Phases phases) {
+  const ConfiguredWorkload& body = load(workload);
+  PlannedWorkload planned{workload, body.entry.description, body.entry.kind, phases,
+                          "",       body.shape.clients > 0};
+  if (!phases.latency) {
+    planned.no_phase = body.shape.latency_phase
+                           ? "Latency was not measured, because --phases left it out."
+                           : "This workload has no latency phase: it solves one problem after "
+                             "another, so nothing arrives.";
+  } else if (!selection_.phases.throughput && body.shape.throughput_phase) {
+    planned.no_phase = "Throughput was not measured, because --phases left it out.";
+  } else if (!phases.throughput) {
+    planned.no_phase =
+        "This workload has no throughput phase: it is about when tasks arrive, which a flood would "
+        "hide.";
+  }
+  return planned;
+}
+
+void Planner::add_section(Plan& plan, const Section& section, bool is_extra, const Preset& preset) {
+  const auto shortest =
+      std::ranges::any_of(section.pools, settles_slowly) ? kTimeToSettle : preset.shortest_phase;
   for (const Label& workload : section.workloads) {
-    const WorkloadEntry& entry = load(workload).entry;
-    const bool computes = entry.kind == WorkloadKind::cpu;
-    const std::size_t cells_before = plan.cells.size();
+    const bool computes = load(workload).entry.kind == WorkloadKind::cpu;
     for (const Label& pool : section.pools) {
       for (const unsigned workers : computes ? section.cpu_threads : section.io_threads) {
         PlannedCell next = cell({pool, workload, workers}, plan.duration);
+        if (std::ranges::count(section.latency_only, workload) > 0)
+          next.spec.phases.throughput = false;
+        next.spec.witness = next.spec.phases.latency;
+        if (!selection_.duration) derive_lengths(next, shortest);
         if (!next.spec.phases.throughput && !next.spec.phases.latency) continue;
         const CellKey& key = next.spec.cell;
         const auto [known, added] = known_cells_.emplace(identity(key, next.settings), key);
         if (known->second != key && !is_extra) {
           throw UsageError(fmt::format("{} is the same as {}", key.name(), known->second.name()));
         }
-        if (added) plan.cells.push_back(std::move(next));
-        if (plan.cells.size() * plan.rounds > kMostTrials) {
+        if (!added) continue;
+        if (std::ranges::count(plan.workloads, workload, &PlannedWorkload::label) == 0) {
+          plan.workloads.push_back(describe(workload, next.spec.phases));
+        }
+        plan.cells.push_back(std::move(next));
+        if (plan.cells.size() * selection_.rounds.value_or(preset.least_rounds) > kMostTrials) {
           throw UsageError(fmt::format("the plan has more than {} trials", kMostTrials));
         }
       }
-    }
-    if (plan.cells.size() > cells_before) {
-      plan.workloads.push_back({workload, entry.description, entry.kind});
     }
   }
 }
 
 Plan Planner::outline(const Preset& preset) {
-  Plan plan{.rounds = selection_.rounds.value_or(preset.rounds),
-            .duration = selection_.duration.value_or(preset.duration),
+  Plan plan{.rounds = selection_.rounds.value_or(0),
+            .duration = selection_.duration.value_or(std::chrono::nanoseconds()),
             .timeout = selection_.timeout.value_or(std::chrono::nanoseconds()),
             .seed = selection_.seed,
             .load = selection_.load,
@@ -144,6 +209,7 @@ Plan Planner::outline(const Preset& preset) {
   Section main = preset.main;
   replace_if_given(main.pools, selection_.pools);
   replace_if_given(main.workloads, selection_.workloads);
+  if (!selection_.workloads.empty()) main.latency_only.clear();
   replace_if_given(main.cpu_threads, selection_.threads);
   replace_if_given(main.io_threads, selection_.threads);
   if (trace_) plan.trace = describe_trace(*selection_.trace, *trace_);
@@ -155,11 +221,23 @@ Plan Planner::outline(const Preset& preset) {
     }
   }
   known_cells_.clear();
-  add_section(plan, main, false);
+  add_section(plan, main, false, preset);
   if (selection_.pools.empty() && selection_.workloads.empty() && !trace_) {
-    for (const Section& extra : preset.extras) add_section(plan, extra, true);
+    for (Section extra : preset.extras) {
+      if (extra.cpu_threads.empty()) extra.cpu_threads = main.cpu_threads;
+      add_section(plan, extra, true, preset);
+    }
   }
   if (plan.cells.empty()) throw UsageError("none of these workloads has the chosen phase");
+  for (const PlannedWorkload& workload : plan.workloads) {
+    const ArrivalDefaults& chosen = selection_.arrivals;
+    if (workload.closed_loop &&
+        (chosen.rate || chosen.spacing || chosen.producers || plan.load > 0)) {
+      plan.warnings.push_back(workload.label.text() +
+                              " is a closed loop, so only its clients= sets its load.");
+    }
+  }
+  if (plan.rounds == 0) plan.budget = default_budget(plan, preset);
   return plan;
 }
 
@@ -191,13 +269,19 @@ void Planner::complete(Plan& plan) {
     const auto& [pool, workload, workers] = cell.spec.cell;
     const std::optional<Demand> need = demand(workload);
     const double ideal = need ? ideal_throughput(*need, std::max(workers, 1U), cores_) : 0;
-    if (workers > 0) cell.ideal_tasks_per_s = ideal;
-    if (plan.load == 0 || !cell.spec.phases.latency || workload.find("rate")) continue;
+    const Shape& shape = load(workload).shape;
+    // A task that is measured alone also pays for waking idle CPUs, so that gives no upper bound.
+    if (workers > 0)
+      cell.ideal_tasks_per_s =
+          shape.least_wait.count() > 0 ? workers / to_seconds(shape.least_wait) : ideal;
+    if (plan.load == 0 || !cell.spec.phases.latency || workload.find("rate") || shape.clients > 0)
+      continue;
     if (need) {
       const auto size = static_cast<double>(load(workload).shape.tasks_per_arrival);
       cell.spec.rate = std::clamp(plan.load * ideal / size, kLeastRate, kMostRate);
       cell.settings.workload.erase("rate");
       cell.settings.workload["load"] = plan.load;
+      if (!selection_.duration) derive_lengths(cell, cell.spec.duration);
       budget(cell);
     } else {
       const std::string warning =

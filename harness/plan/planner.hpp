@@ -34,7 +34,9 @@ class Planner {
   [[nodiscard]] const Trace* trace() const { return trace_.get(); }
 
  private:
-  void add_section(Plan& plan, const Section& section, bool is_extra);
+  void add_section(Plan& plan, const Section& section, bool is_extra, const Preset& preset);
+  void derive_lengths(PlannedCell& cell, std::chrono::nanoseconds shortest);
+  PlannedWorkload describe(const Label& workload, Phases phases);
   void budget(PlannedCell& cell);
 
   Selection selection_;

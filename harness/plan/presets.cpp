@@ -39,6 +39,14 @@ Section step_section() {
           {32}};
 }
 
+// The variants of peers that are at their best on tiny tasks, and only there.
+Section tiny_task_section(std::vector<Label> pools, std::vector<Label> workloads) {
+  const auto built = pool_names(true);
+  std::erase_if(
+      pools, [&](const Label& pool) { return std::ranges::count(built, Label(pool.name())) == 0; });
+  return {std::move(pools), std::move(workloads), {}, {}};
+}
+
 Preset full_preset(unsigned cores) {
   Section main{pool_names(true),
                {},
@@ -47,12 +55,19 @@ Preset full_preset(unsigned cores) {
   for (const WorkloadEntry& entry : workloads().all()) {
     if (entry.name != "step") main.workloads.emplace_back(entry.name);
   }
-  const Section task_size{pool_names(true),
-                          {"spin:work=30ns", "spin:work=100ns", "spin:work=300ns", "spin:work=1us",
-                           "spin:work=3us", "spin:work=100us", "spin:work=1ms"},
-                          {cores},
-                          {}};
-  return {main, {task_size, step_section()}, 5, 200ms};
+  Section task_size{pool_names(true),
+                    {"spin:work=30ns", "spin:work=100ns", "spin:work=300ns", "spin:work=1us",
+                     "spin:work=3us", "spin:work=100us", "spin:work=1ms"},
+                    {cores},
+                    {}};
+  for (const Label& pool : tiny_task_section({kMoodycamelInBulk}, {}).pools)
+    task_size.pools.push_back(pool);
+  return {main,
+          {tiny_task_section({kMoodycamelInBulk}, {"empty", "spin", "tree", "futures"}), task_size,
+           step_section()},
+          5,
+          45min,
+          50ms};
 }
 
 }  // namespace
@@ -66,17 +81,23 @@ Preset make_preset(PresetName name, unsigned cores) {
              thread_counts({1, 8, widest})},
             {},
             1,
-            150ms};
+            36s,
+            20ms};
   }
   if (name == PresetName::standard) {
-    const unsigned fourth = cores > 2 ? cores / 2 : 4 * cores;
-    return {{pool_names(false),
-             {"empty", "primes", "sleep", "tcp", "mixed"},
-             thread_counts({1, cores, 2 * cores, fourth}),
-             thread_counts({1, 4, 16, widest})},
-            {step_section()},
-            5,
-            150ms};
+    const Label bursts = "spin:work=5us:arrivals=burst";
+    return {
+        {pool_names(false),
+         {"empty", "spin:work=1us", "primes", "tree:depth=7", bursts, "roundtrip", "sleep", "tcp"},
+         thread_counts({1, cores, 2 * cores, cores / 2}),
+         thread_counts({4, 16, widest}),
+         {bursts}},
+        {tiny_task_section({kMoodycamelInBulk, "eigen"},
+                           {"empty", "spin:work=1us", "tree:depth=7"}),
+         step_section()},
+        5,
+        280s,
+        20ms};
   }
   return full_preset(cores);
 }

@@ -15,16 +15,21 @@ struct Section {
   std::vector<Label> workloads;
   std::vector<unsigned> cpu_threads;
   std::vector<unsigned> io_threads;
+  std::vector<Label> latency_only{};  ///< Workloads whose throughput another one shows.
 };
 
 /// A command's defaults. A selection replaces parts of `main`, and naming pools or workloads drops
-/// the extra sections.
+/// the extra sections. An extra section without thread counts has those of `main`.
 struct Preset {
   Section main;
   std::vector<Section> extras;
-  unsigned rounds;
-  std::chrono::nanoseconds duration;
+  /// The default budget: `budget` at most, unless `least_rounds` need longer.
+  unsigned least_rounds = 1;
+  std::chrono::seconds budget{};
+  std::chrono::milliseconds shortest_phase{};
 };
+
+inline constexpr const char* kMoodycamelInBulk = "moodycamel:batch=64";
 
 enum class PresetName { quick, standard, full };
 inline constexpr std::array kPresetNames{"quick", "standard", "full"};

@@ -3,17 +3,33 @@
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/normal.hpp>
+#include <map>
+#include <utility>
 
 #include "harness/statistics/quantiles.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-Estimate between_ranks(std::vector<double> values, std::size_t rank) {
-  std::sort(values.begin(), values.end());
-  rank = std::max<std::size_t>(rank, 1);
-  return {median(values), values[rank - 1], values[values.size() - rank]};
-}
+// How many of the values so far lie below the true median is a fair random walk. This follows the
+// chance of each count among the walks whose interval has never yet missed on that side.
+struct FairWalk {
+  std::vector<double> chances{1};
+  double missed = 0;
+  std::vector<std::size_t> ranks{0};
+
+  void step(double risk) {
+    chances.push_back(0);
+    for (std::size_t below = chances.size(); below-- > 0;) {
+      chances[below] = (chances[below] + (below > 0 ? chances[below - 1] : 0)) / 2;
+    }
+    // Half of the risk may be spent by 12 values, and nine tenths by 60.
+    const double allowed = risk / 2 * (1 - 6 / static_cast<double>(ranks.size()));
+    std::size_t rank = ranks.back();
+    while (missed + chances[rank] <= allowed) missed += std::exchange(chances[rank++], 0);
+    ranks.push_back(rank);
+  }
+};
 
 // How many of the orders of the two samples give each value of Mann and Whitney's U. These are the
 // coefficients of a Gaussian binomial, built one factor at a time.
@@ -29,6 +45,19 @@ std::vector<long double> count_orders(std::size_t first_count, std::size_t secon
 }
 
 }  // namespace
+
+Estimate between_ranks(std::vector<double> values, std::size_t rank) {
+  std::sort(values.begin(), values.end());
+  rank = std::max<std::size_t>(rank, 1);
+  return {median(values), values[rank - 1], values[values.size() - rank]};
+}
+
+std::size_t sequential_rank(std::size_t count, double risk) {
+  static std::map<double, FairWalk> walks;
+  FairWalk& walk = walks[risk];
+  while (walk.ranks.size() <= count) walk.step(risk);
+  return walk.ranks[count];
+}
 
 std::size_t median_rank(std::size_t count, double risk) {
   const boost::math::binomial below(static_cast<double>(count), 0.5);

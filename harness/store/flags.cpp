@@ -141,6 +141,9 @@ Flags spec_flags(const TrialSpec& spec) {
                 {"seed", std::to_string(spec.seed)},
                 {"step-ns", fmt::to_string(spec.step_ns)}});
   if (spec.rate > 0) flags["rate"] = fmt::to_string(spec.rate);
+  // A runner of the first release knows neither flag.
+  if (spec.latency_duration) flags["latency-duration"] = spell_duration(*spec.latency_duration);
+  if (spec.witness) flags["witness"] = "on";
   return flags;
 }
 
@@ -159,6 +162,12 @@ TrialSpec parse_spec(const Flags& flags) {
   spec.timeout = shared.timeout.value_or(spec.timeout);
   if (const auto* text = find_flag(flags, "step-ns")) {
     spec.step_ns = parse_number("--step-ns", *text, 0, 1e6);
+  }
+  if (const auto* text = find_flag(flags, "latency-duration")) {
+    spec.latency_duration = parse_duration("--latency-duration", *text, 1ms);
+  }
+  if (const auto* text = find_flag(flags, "witness")) {
+    spec.witness = parse_name<bool>("--witness", *text, std::array{"off", "on"});
   }
   return spec;
 }

@@ -31,7 +31,8 @@ Run read_journal(const std::filesystem::path& folder) {
       } else if (json.contains("warning")) {
         run.warnings.push_back(json.at("warning"));
       } else if (json.at("cell") < run.plan.cells.size() && json.at("cell") >= 0) {
-        run.trials.push_back({json.at("cell"), json.at("round"), json.at("trial")});
+        run.trials.push_back({json.at("cell"), json.at("trial"), json.value("seconds", 0.0)});
+        json.at("round").get_to(run.trials.back().record.round);
       } else {
         throw BadFile(failure + ": it names a cell that is not in the plan");
       }
@@ -52,7 +53,10 @@ void Journal::begin(const Run& run) const {
 }
 
 void Journal::add(const FinishedTrial& trial) const {
-  file_.append(json_text({{"cell", trial.cell}, {"round", trial.round}, {"trial", trial.record}}));
+  file_.append(json_text({{"cell", trial.cell},
+                          {"round", trial.record.round},
+                          {"seconds", trial.seconds},
+                          {"trial", trial.record}}));
 }
 
 void Journal::warn(const std::string& warning) const {

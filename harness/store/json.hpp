@@ -47,7 +47,6 @@ inline void from_json(const Json& json, Label& label) { label = json.get<std::st
 NLOHMANN_JSON_SERIALIZE_ENUM(WorkloadKind, {{WorkloadKind::cpu, "cpu"}, {WorkloadKind::io, "io"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Estimate, median, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellKey, pool, workload, workers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedWorkload, label, description, kind)
 
 template <class Value>
 Json or_null(const std::optional<Value>& value) {
@@ -60,6 +59,7 @@ void from_json(const Json& json, TrialRecord& record);
 /// As the members `parameters` and `workload_version`.
 void to_json(Json& json, const CellSettings& settings);
 void from_json(const Json& json, CellSettings& settings);
+void to_json(Json& json, const PlannedWorkload& workload);
 void to_json(Json& json, const Plan& plan);
 void from_json(const Json& json, Plan& plan);
 /// Reads a plan without its cells, workloads and warnings.

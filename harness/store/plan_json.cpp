@@ -47,11 +47,32 @@ void from_json(const Json& json, PlannedCell& cell) {
   json.at("workload").get_to(cell.spec.cell.workload);
 }
 
+void to_json(Json& json, const PlannedWorkload& workload) {
+  json = {{"label", workload.label},
+          {"description", workload.description},
+          {"kind", workload.kind},
+          {"phases", Json::array()},
+          {"closed_loop", workload.closed_loop}};
+  if (workload.phases.throughput) json["phases"].push_back("throughput");
+  if (workload.phases.latency) json["phases"].push_back("latency");
+  if (!workload.no_phase.empty()) json["no_phase"] = workload.no_phase;
+}
+
+void from_json(const Json& json, PlannedWorkload& workload) {
+  workload = {.label = json.at("label"),
+              .description = json.at("description"),
+              .kind = json.at("kind"),
+              .no_phase = json.value("no_phase", ""),
+              .closed_loop = json.value("closed_loop", false)};
+}
+
 void to_json(Json& json, const Plan& plan) {
   json = {{"command", plan.command},
           {"rounds", plan.rounds},
           {"duration_ns", plan.duration.count()},
           {"timeout_ns", plan.timeout.count()},
+          {"budget_ns", plan.budget.count()},
+          {"paired", plan.paired},
           {"seed", plan.seed},
           {"load", plan.load},
           {"step_ns", plan.step_ns},
@@ -72,6 +93,8 @@ Plan read_plan_heading(const Json& json) {
   };
   Plan plan{json.at("command"), json.at("rounds"), time("duration_ns"), time("timeout_ns"),
             json.at("seed"),    json.at("load"),   json.at("step_ns")};
+  plan.budget = std::chrono::nanoseconds(json.value("budget_ns", std::int64_t{0}));
+  plan.paired = json.value("paired", false);
   if (const Json& trace = json.at("trace"); !trace.is_null()) {
     plan.trace = {{trace.at("file"), trace.at("columns"), trace.at("speed")},
                   trace.at("tasks"),
@@ -86,6 +109,10 @@ void from_json(const Json& json, Plan& plan) {
   json.at("workloads").get_to(plan.workloads);
   json.at("cells").get_to(plan.cells);
   json.at("warnings").get_to(plan.warnings);
+  // The first release kept the phases only with the cells.
+  std::map<Label, Phases> phases;
+  for (const PlannedCell& cell : plan.cells) phases[cell.spec.cell.workload] = cell.spec.phases;
+  for (PlannedWorkload& workload : plan.workloads) workload.phases = phases[workload.label];
 }
 
 }  // namespace poolbench::detail

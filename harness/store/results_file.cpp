@@ -16,6 +16,7 @@ void to_json(Json& json, const Cell& cell) {
   json.update(cell.key);
   json.update(cell.settings);
   if (!cell.reason.empty()) json["reason"] = cell.reason;
+  if (!cell.unfair().empty()) json["unfair"] = cell.unfair();
   if (cell.offered_per_s > 0) json["offered_per_s"] = cell.offered_per_s;
   if (cell.ideal_tasks_per_s > 0) json["ideal_tasks_per_s"] = cell.ideal_tasks_per_s;
   if (!cell.timeline.empty()) json["timeline"] = cell.timeline;
@@ -38,8 +39,42 @@ void to_json(Json& json, const TaskSizeCurve& curve) {
   json = {{"pool", curve.pool},
           {"workers", curve.workers},
           {"smallest_ns", or_null(curve.smallest_ns)}};
-  for (const auto& [work_ns, efficiency] : curve.efficiency_by_ns) {
-    json["points"].push_back({{"work_ns", work_ns}, {"efficiency", efficiency}});
+  for (const auto& [work_ns, point] : curve.by_work_ns) {
+    json["points"].push_back(
+        {{"work_ns", work_ns}, {"efficiency", point.efficiency}, {"speedup", point.speedup}});
+  }
+  if (!curve.unfair.empty()) json["unfair"] = curve.unfair;
+  if (const auto& even = curve.break_even) {
+    json["break_even"] = {
+        {"where", std::array{"below", "within", "above"}.at(static_cast<std::size_t>(even->where))},
+        {"work_ns", even->work_ns}};
+  }
+}
+
+void to_json(Json& json, const Comparison& comparison) {
+  json = comparison.cell;
+  json.update({{"metric", comparison.metric->name},
+               {"against", comparison.against},
+               {"ratio", comparison.ratio},
+               {"verdict", comparison.verdict_name()},
+               {"margin", comparison.metric->margin()},
+               {"rounds", comparison.rounds},
+               {"has_interval", comparison.has_interval}});
+}
+
+void to_json(Json& json, const Recommendation& advice) {
+  json = {{"workload", advice.workload}, {"pool", nullptr},
+          {"workers", nullptr},          {"why", advice.why},
+          {"as_good", advice.as_good},   {"undecided", advice.undecided}};
+  if (advice.pick) json.update(*advice.pick);
+  if (advice.cpu_metric != nullptr)
+    json["cpu"] = {{"metric", advice.cpu_metric->name}, {"value", advice.cpu}};
+  if (const auto& lead = advice.lead) {
+    json["lead"] = {{"over", lead->cell.pool},
+                    {"metric", lead->metric->name},
+                    {"factor", lead->lead()},
+                    {"verdict", lead->verdict_name()},
+                    {"has_interval", lead->has_interval}};
   }
 }
 
@@ -58,6 +93,7 @@ Json benchmark_rows(const std::vector<Cell>& cells) {
                       {"per_family_instance_index", 0},
                       {"repetitions", cell.trials},
                       {"repetition_index", &record - cell.records.data()},
+                      {"round", record.round},
                       {"threads", 1},
                       {"iterations", 1},
                       {"real_time", record.real_time_ns()},
@@ -81,6 +117,9 @@ void save_results(const std::filesystem::path& folder, const Results& results) {
             {"warnings", results.warnings},
             {"workloads", results.plan.workloads},
             {"cells", results.cells},
+            {"missing", results.missing},
+            {"comparisons", results.comparisons},
+            {"recommendations", results.recommendations},
             {"task_size", results.task_size}};
   body["plan"].erase("workloads");
   body["plan"].erase("warnings");

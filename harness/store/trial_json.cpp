@@ -3,6 +3,8 @@
 
 namespace poolbench::detail {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tail, count, slowest_ns)
+
 void to_json(Json& json, const Timeline& timeline) {
   json = Json::object();
   for (const TimeSlice& slice : timeline) {
@@ -11,6 +13,7 @@ void to_json(Json& json, const Timeline& timeline) {
     json["threads"].push_back(slice.threads);
     json["backlog"].push_back(slice.backlog);
     json["latency_ns"].push_back(or_null(slice.latency_ns));
+    json["overloaded"].push_back(slice.overloaded);
   }
 }
 
@@ -23,6 +26,8 @@ void to_json(Json& json, const TrialRecord& record) {
           {"samples", record.samples},
           {"distribution_ns", record.distribution_ns},
           {"timeline", record.timeline}};
+  if (!record.tails.empty()) json["tails"] = record.tails;
+  if (record.frozen_ns > 0) json["frozen_ns"] = record.frozen_ns;
 }
 
 void from_json(const Json& json, TrialRecord& record) {
@@ -33,10 +38,13 @@ void from_json(const Json& json, TrialRecord& record) {
   json.at("offered_per_s").get_to(record.offered_per_s);
   json.at("samples").get_to(record.samples);
   json.at("distribution_ns").get_to(record.distribution_ns);
+  if (json.contains("tails")) json.at("tails").get_to(record.tails);
+  record.frozen_ns = json.value("frozen_ns", 0.0);
   const Json& series = json.at("timeline");
   for (std::size_t i = 0; !series.empty() && i < series.at("time_ns").size(); ++i) {
     const auto at = [&](const char* name) { return series.at(name).at(i); };
     record.timeline.push_back({at("time_ns"), at("offered_per_s"), at("threads"), at("backlog")});
+    record.timeline.back().overloaded = series.contains("overloaded") && at("overloaded");
     if (!at("latency_ns").is_null())
       record.timeline.back().latency_ns = at("latency_ns").get<double>();
   }

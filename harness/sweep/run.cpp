@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/child.hpp"
+#include "base/quantities.hpp"
 #include "base/text.hpp"
-#include "harness/analysis/cells.hpp"
+#include "harness/analysis/analyse.hpp"
 #include "harness/analysis/differences.hpp"
 #include "harness/machine/context.hpp"
 #include "harness/machine/disturbances.hpp"
@@ -22,6 +23,7 @@ namespace {
 std::string repeat_command(const RunRequest& request) {
   Flags flags = selection_flags(request.selection);
   if (request.preset) flags["preset"] = kPresetNames.at(static_cast<std::size_t>(*request.preset));
+  if (request.budget) flags["budget"] = spell_duration(*request.budget);
   return shell_line(with_flags({program_invocation_short_name, "run"}, flags));
 }
 
@@ -91,6 +93,7 @@ Results run_into_folder(const RunRequest& request) {
            planner->outline(make_preset(request.preset.value_or(PresetName::standard), cores)),
            own_methods()};
     run.plan.command = repeat_command(request);
+    if (request.budget) run.plan.budget = *request.budget;
   }
 
   const Descriptor claim = claim_folder(folder);

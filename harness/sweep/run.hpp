@@ -14,6 +14,7 @@ struct RunRequest {
   std::optional<PresetName> preset;
   std::filesystem::path folder;
   bool resume = false;
+  std::optional<std::chrono::nanoseconds> budget{};
 };
 
 /// Plans or resumes a sweep, runs it, and saves what was measured. The results are incomplete if a

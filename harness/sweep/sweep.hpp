@@ -7,8 +7,8 @@
 
 namespace poolbench::detail {
 
-/// Runs the plan's trials that are not among `done`: round by round, and the cells of a round in
-/// seeded random order. A cell that fails is not run again. Each trial goes to `record` at once.
+/// Runs the rounds that the plan needs beyond `done`. A cell that fails is not run again. Each
+/// trial goes to `record` at once.
 void run_sweep(const Plan& plan, const std::vector<FinishedTrial>& done,
                const TrialRunner& run_trial, const std::function<void(FinishedTrial)>& record);
 

@@ -1,5 +1,7 @@
 // Both ends of a trial in a process of its own.
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/child.hpp"
 #include "base/quantities.hpp"
@@ -46,9 +48,36 @@ TrialRecord measure_alone(TrialSpec spec, const std::vector<std::string>& benchm
   if (!measured.latency_is_owed) return std::move(measured.record);
   setenv(kEarlierPhase, encode(measured.record).c_str(), 1);
   spec.phases.throughput = false;
-  std::vector<std::string> command = with_flags({kSelf, "trial"}, spec_flags(spec));
+  Flags flags = spec_flags(spec);
+  flags.emplace("witness", "off");
+  std::vector<std::string> command = with_flags({kSelf, "trial"}, flags);
   command.insert(command.end(), benchmark_flags.begin(), benchmark_flags.end());
   become(command);
+}
+
+TrialRecord run_in_child(const std::string& executable, const TrialSpec& spec) {
+  const ChildResult child =
+      run_child(with_flags({executable, "trial"}, spec_flags(spec)), spec.timeout);
+  if (child.end == ChildResult::End::out_of_time) {
+    return {Status::timeout, "hung, or needs a --timeout above " + spell_duration(spec.timeout)};
+  }
+  if (!child.succeeded() || child.report.empty()) return {Status::crashed, child.account()};
+  return decode_record(child.report);
+}
+
+TrialRecord repeat_if_frozen(const TrialSpec& spec, const std::function<TrialRecord()>& measure) {
+  TrialRecord record = measure();
+  for (int repeats = 0; record.frozen_ns > 0 && repeats < 2 && !has_leftover_pool(); ++repeats) {
+    fmt::print(stderr, "{}warning: a trial of {} was frozen for {}, so it is repeated\n",
+               isatty(STDERR_FILENO) != 0 ? "\n" : "", spec.cell.name(), show_ns(record.frozen_ns));
+    record = measure();
+  }
+  if (record.frozen_ns > 0) {
+    record.warnings.emplace_back(
+        "A trial was frozen again when it was repeated, so its figures are too poor; free the "
+        "machine.");
+  }
+  return record;
 }
 
 }  // namespace
@@ -65,7 +94,8 @@ int run_trial_as_benchmark(const TrialSpec& spec, const std::vector<std::string>
   bool failed = false;
   const auto measure = [&](benchmark::State& state) {
     while (state.KeepRunning()) {
-      record = measure_alone(spec, benchmark_flags);
+      const auto once = [&] { return measure_alone(spec, benchmark_flags); };
+      record = has_parent() ? once() : repeat_if_frozen(spec, once);
       state.SetIterationTime(record.real_time_ns() / 1e9);
     }
     for (const auto& [metric, value] : record.metrics) state.counters[metric->name] = value;
@@ -83,13 +113,7 @@ int run_trial_as_benchmark(const TrialSpec& spec, const std::vector<std::string>
 }
 
 TrialRecord run_trial_in(const std::string& executable, const TrialSpec& spec) {
-  const ChildResult child =
-      run_child(with_flags({executable, "trial"}, spec_flags(spec)), spec.timeout);
-  if (child.end == ChildResult::End::out_of_time) {
-    return {Status::timeout, "hung, or needs a --timeout above " + spell_duration(spec.timeout)};
-  }
-  if (!child.succeeded() || child.report.empty()) return {Status::crashed, child.account()};
-  return decode_record(child.report);
+  return repeat_if_frozen(spec, [&] { return run_in_child(executable, spec); });
 }
 
 TrialRecord run_own_trial(const TrialSpec& spec) { return run_trial_in(kSelf, spec); }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/trial/witness.hpp"
+
 namespace poolbench::detail {
 namespace {
 
@@ -29,6 +31,20 @@ void generate(PhaseRun& phase, const OfferedLoad& offer, Clock::time_point start
   }
 }
 
+// In a closed loop, an arrival is due as soon as its client has the answer to the last one.
+void act_as_client(PhaseRun& phase, const OfferedLoad& offer, Clock::time_point start,
+                   unsigned number, unsigned clients, std::vector<Sample>& samples) {
+  for (std::size_t i = number; Clock::now() < start && !phase.stopping(); i += clients) {
+    phase.pool().arrive(samples.size() + i, 1);
+  }
+  for (std::size_t i = number; i < samples.size() && !phase.stopping(); i += clients) {
+    const std::chrono::nanoseconds now = Clock::now() - start;
+    if (now >= offer.length) break;
+    samples[i].due = samples[i].posted = now;
+    phase.pool().arrive(i, 1);
+  }
+}
+
 // Returns whether all the work was done in time. A stall delays the deadline, so that it shows in
 // the latencies and not as overload.
 bool watch(PhaseRun& phase, const TrialSetup& setup, Clock::time_point start,
@@ -44,7 +60,8 @@ bool watch(PhaseRun& phase, const TrialSetup& setup, Clock::time_point start,
     if (setup.load.shape.surge) {
       recording.pool_threads.emplace_back(Clock::now() - start, phase.pool_threads());
     }
-    if (all_posted && count.outstanding <= 0 && Clock::now() >= end) return true;
+    const bool over = setup.load.shape.clients > 0 || Clock::now() >= end;
+    if (all_posted && count.outstanding <= 0 && over) return true;
   }
   return false;
 }
@@ -59,19 +76,26 @@ Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, Tri
   const std::vector<Stamps>& stamps = phase.pool().stamps();
   const unsigned producers = setup.load.arrivals.producers;
 
+  const bool closed_loop = setup.load.shape.clients > 0;
+  std::optional<Witness> witness;
+  if (offer.witness) witness.emplace(setup.others);
   // Leaves time for the threads to start.
   const Clock::time_point begin = Clock::now() + 1ms + producers * 100us;
   const Clock::time_point start = begin + offer.warm_up;
   phase.produce([&](unsigned number) {
-    generate(phase, offer, start, number, producers, recording.samples);
+    (closed_loop ? act_as_client : generate)(phase, offer, start, number, producers,
+                                             recording.samples);
   });
-  std::this_thread::sleep_until(start);
+  phase.watch_until(start);
+  const std::uint64_t shed_before = phase.count().shed;
   const auto cpu_before = phase.pool_cpu();
   const Clock::time_point measured_from = Clock::now();
   const bool in_time = watch(phase, setup, start, recording);
   const auto cpu = phase.pool_cpu() - cpu_before;
   const Clock::time_point stopped = Clock::now();
+  recording.shed = phase.count().shed - shed_before;
   phase.stop();
+  if (witness) recording.testimony = witness->finish(start);
 
   const auto since_start = [&](Clock::time_point time) {
     return time == Clock::time_point() || time > stopped ? Sample::kNever : time - start;
@@ -82,11 +106,18 @@ Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, Tri
   }
   phase.settle(result);
 
-  result.offered_per_s = static_cast<double>(offer.due.size()) / to_seconds(offer.length);
+  if (closed_loop) {
+    std::erase_if(recording.samples,
+                  [](const Sample& sample) { return sample.due == Sample::kNever; });
+    std::ranges::sort(recording.samples, {}, &Sample::due);
+  } else {
+    result.offered_per_s = static_cast<double>(offer.due.size()) / to_seconds(offer.length);
+  }
   result.metrics[metrics::kWorkerCores] =
       std::max(0.0, to_seconds(cpu) / to_seconds(stopped - measured_from));
   add_latency_figures(recording, result);
-  if (!in_time || (!setup.load.shape.surge && backlog_grows(recording))) {
+  add_quiet_figures(recording, result);
+  if (!in_time || (!setup.load.shape.surge && !closed_loop && backlog_grows(recording))) {
     result.mark(Status::overloaded, "the backlog kept growing under the offered load");
   }
   return recording;

@@ -1,17 +1,15 @@
 #include "harness/trial/other_threads.hpp"
 
-#include <filesystem>
-
 #include "base/clocks.hpp"
+#include "base/threads.hpp"
 
 namespace poolbench::detail {
 
 OtherThreads::OtherThreads() {
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-    // The clock that pthread_getcpuclockid would give, if the thread's handle were known.
-    threads_.push_back({~std::stoi(thread.path().filename()) * 8 + 6});
-  }
+  for (const pid_t thread : list_threads()) add(thread);
 }
+
+void OtherThreads::add(pid_t thread) { threads_.push_back({cpu_clock_of(thread)}); }
 
 unsigned OtherThreads::count() {
   unsigned alive = 0;

@@ -12,6 +12,9 @@ class OtherThreads {
  public:
   OtherThreads();
 
+  /// For a later thread of the harness.
+  void add(pid_t thread);
+
   /// How many are still there.
   unsigned count();
   /// Their CPU time, where one that has ended keeps the time that was last seen.

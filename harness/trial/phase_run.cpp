@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <pthread.h>
 
+#include <poolbench/default_workers.hpp>
+
 #include "base/threads.hpp"
 
 namespace poolbench::detail {
@@ -36,6 +38,27 @@ void PhaseRun::produce(const std::function<void(unsigned)>& producer) {
       stopping_.wait(false);
     });
   }
+  last_look_ = Clock::now();
+  cpu_at_last_look_ = process_cpu_time();
+}
+
+// Looks are at most 20 ms apart. A far longer gap is the pool's doing only if it kept the CPUs
+// busy.
+void PhaseRun::notice_freeze(Clock::time_point now) {
+  const std::chrono::nanoseconds gap = now - std::exchange(last_look_, now);
+  const auto before = std::exchange(cpu_at_last_look_, process_cpu_time());
+  if (gap < std::chrono::milliseconds(150) ||
+      cpu_at_last_look_ - before > gap * default_workers() / 2)
+    return;
+  last_progress_ = std::min(last_progress_ + gap, now);
+  if (!stopping()) frozen_ += gap;
+}
+
+void PhaseRun::watch_until(Clock::time_point end) {
+  while (Clock::now() < end && !stalled()) {
+    std::this_thread::sleep_until(std::min(end, Clock::now() + std::chrono::milliseconds(20)));
+    look();
+  }
 }
 
 PhaseRun::Count PhaseRun::look() {
@@ -46,6 +69,7 @@ PhaseRun::Count PhaseRun::look() {
 
   const Count now_count = count();
   const Clock::time_point now = Clock::now();
+  notice_freeze(now);
   longest_stall_ = std::max<std::chrono::nanoseconds>(longest_stall_, now - last_progress_);
   if (now_count.completed != last_completed_ || now_count.outstanding <= 0) last_progress_ = now;
   last_completed_ = now_count.completed;
@@ -72,9 +96,11 @@ void PhaseRun::stop() {
   stopping_.notify_all();
   for (auto& producer : producers_) producer.join();
   producers_.clear();
+  last_look_ = Clock::now();
 }
 
 void PhaseRun::settle(TrialRecord& result) {
+  if (frozen_ > (Clock::now() - made_) / 50) result.frozen_ns += FractionalNs(frozen_).count();
   const auto give_up = Clock::now() + setup_.patience + setup_.load.shape.longest_task;
   const std::uint64_t at_stop = look().completed;
   Count left = look();

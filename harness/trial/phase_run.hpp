@@ -47,6 +47,8 @@ class PhaseRun {
 
   /// Counts, and notes progress and threads. Called regularly by the trial's own thread.
   Count look();
+  /// Looks now and then, until `end` or a stall.
+  void watch_until(Clock::time_point end);
   [[nodiscard]] unsigned pool_threads() const { return pool_threads_; }
   /// The longest that tasks were outstanding and none completed.
   [[nodiscard]] std::chrono::nanoseconds longest_stall() const { return longest_stall_; }
@@ -61,6 +63,7 @@ class PhaseRun {
   void settle(TrialRecord& result);
 
  private:
+  void notice_freeze(Clock::time_point now);
   void audit(TrialRecord& result, std::uint64_t discarded, std::int64_t stuck);
 
   TrialSetup setup_;
@@ -76,6 +79,10 @@ class PhaseRun {
   std::uint64_t last_completed_ = 0;
   Clock::time_point last_progress_ = Clock::now();
   std::chrono::nanoseconds longest_stall_{};
+  const Clock::time_point made_ = Clock::now();
+  Clock::time_point last_look_;
+  std::chrono::nanoseconds cpu_at_last_look_{};
+  std::chrono::nanoseconds frozen_{};
 };
 
 }  // namespace poolbench::detail

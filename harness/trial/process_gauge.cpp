@@ -7,10 +7,12 @@
 namespace poolbench::detail {
 namespace {
 
-void gauge_process(const Recording& /*recording*/, TrialRecord& result) {
+void gauge_process(const Recording& recording, TrialRecord& result) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  result.metrics[metrics::kContextSwitches] = static_cast<double>(usage.ru_nvcsw + usage.ru_nivcsw);
+  result.metrics[metrics::kContextSwitches] =
+      static_cast<double>(usage.ru_nvcsw + usage.ru_nivcsw -
+                          (recording.testimony ? recording.testimony->context_switches : 0));
   // ru_maxrss would include the parent's memory, from before the exec.
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word;) {

@@ -11,10 +11,10 @@ namespace {
 
 using SampleTime = std::chrono::nanoseconds Sample::*;
 
-std::vector<double> spans(const Recording& recording, SampleTime from, SampleTime to) {
+std::vector<double> spans(const std::vector<Sample>& samples, SampleTime from, SampleTime to) {
   std::vector<double> values;
-  values.reserve(recording.samples.size());
-  for (const Sample& sample : recording.samples) {
+  values.reserve(samples.size());
+  for (const Sample& sample : samples) {
     if (sample.finished == Sample::kNever || sample.started == Sample::kNever) continue;
     values.push_back(static_cast<double>((sample.*to - sample.*from).count()));
   }
@@ -24,6 +24,32 @@ std::vector<double> spans(const Recording& recording, SampleTime from, SampleTim
 std::vector<double> in_order(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   return values;
+}
+
+void add_p99(TrialRecord& result, const Metric& metric, const std::vector<double>& sorted) {
+  result.metrics[metric] = quantile(sorted, 0.99);
+  if (sorted.size() >= kTasksForP99) return;
+  const auto kept = static_cast<std::ptrdiff_t>(std::min(sorted.size(), Tail::kKept));
+  result.tails[metric] = {sorted.size(), {sorted.rbegin(), sorted.rbegin() + kept}};
+}
+
+// Goes by when a task was due, with the same window for all. Going by whether it overlapped a stall
+// would drop the slow tasks more often than the quick ones.
+std::vector<Sample> quiet_samples(const Recording& recording, std::chrono::nanoseconds in_flight) {
+  constexpr std::chrono::microseconds kSettling(500);
+  const std::vector<Stall>& stalls = recording.testimony->stalls;
+  auto next = stalls.begin();
+  auto noisy_until = std::chrono::nanoseconds::min();
+  std::vector<Sample> quiet;
+  for (const Sample& sample : recording.samples) {
+    for (; next != stalls.end() && next->from - in_flight <= sample.due; ++next) {
+      // A pool that is half busy needs as long again to clear the backlog.
+      noisy_until =
+          std::max(noisy_until, next->to + (next->to - next->from - next->own) + kSettling);
+    }
+    if (sample.due > noisy_until) quiet.push_back(sample);
+  }
+  return quiet;
 }
 
 }  // namespace
@@ -48,7 +74,7 @@ bool backlog_grows(const Recording& recording) {
 }
 
 void add_latency_figures(const Recording& recording, TrialRecord& result) {
-  std::vector<double> values = spans(recording, &Sample::due, &Sample::finished);
+  std::vector<double> values = spans(recording.samples, &Sample::due, &Sample::finished);
   result.samples = values.size();
   if (values.empty()) return;
   const auto count = static_cast<double>(values.size());
@@ -56,7 +82,7 @@ void add_latency_figures(const Recording& recording, TrialRecord& result) {
   result.metrics[metrics::kMeanNs] = std::accumulate(values.begin(), values.end(), 0.0) / count;
   std::sort(values.begin(), values.end());
   result.metrics[metrics::kP50Ns] = quantile(values, 0.5);
-  result.metrics[metrics::kP99Ns] = quantile(values, 0.99);
+  add_p99(result, metrics::kP99Ns, values);
   result.metrics[metrics::kP999Ns] = quantile(values, 0.999);
   result.metrics[metrics::kMaxNs] = values.back();
   for (const double percentile : kPercentiles) {
@@ -64,13 +90,28 @@ void add_latency_figures(const Recording& recording, TrialRecord& result) {
     result.distribution_ns.push_back(quantile(values, percentile / 100));
   }
 
-  values = in_order(spans(recording, &Sample::posted, &Sample::started));
+  values = in_order(spans(recording.samples, &Sample::posted, &Sample::started));
   result.metrics[metrics::kQueueP50Ns] = quantile(values, 0.5);
-  result.metrics[metrics::kQueueP99Ns] = quantile(values, 0.99);
-  values = in_order(spans(recording, &Sample::due, &Sample::posted));
-  result.metrics[metrics::kLagP99Ns] = quantile(values, 0.99);
-  values = in_order(spans(recording, &Sample::started, &Sample::finished));
-  result.metrics[metrics::kServiceP99Ns] = quantile(values, 0.99);
+  add_p99(result, metrics::kQueueP99Ns, values);
+  values = in_order(spans(recording.samples, &Sample::due, &Sample::posted));
+  add_p99(result, metrics::kLagP99Ns, values);
+  values = in_order(spans(recording.samples, &Sample::started, &Sample::finished));
+  add_p99(result, metrics::kServiceP99Ns, values);
+}
+
+void add_quiet_figures(const Recording& recording, TrialRecord& result) {
+  if (!recording.testimony || result.samples == 0) return;
+  // A stall also holds up the tasks that were under way when it began.
+  constexpr double kLongestFlightNs = 2e6;
+  const double typical_ns = std::min(result.metrics.at(metrics::kP50Ns), kLongestFlightNs);
+  const auto quiet = quiet_samples(recording, std::chrono::nanoseconds(std::llround(typical_ns)));
+  const std::vector<double> values = in_order(spans(quiet, &Sample::due, &Sample::finished));
+  const double share = static_cast<double>(values.size()) / static_cast<double>(result.samples);
+  result.metrics[metrics::kQuietShare] = share;
+  if (share < kLeastQuietShare) return;
+  add_p99(result, metrics::kP99QuietNs, values);
+  add_p99(result, metrics::kQueueP99QuietNs,
+          in_order(spans(quiet, &Sample::posted, &Sample::started)));
 }
 
 Timeline make_timeline(const Recording& recording) {
@@ -83,12 +124,19 @@ Timeline make_timeline(const Recording& recording) {
   std::vector<double> offered(kSlices + 1);
   std::vector<double> backlog(kSlices + 1);
   std::vector<std::optional<double>> latency(kSlices + 1);
+  std::vector<bool> unfinished(kSlices + 1);
+  // Nobody says which tasks were shed, so they are taken to be the first that never started.
+  std::uint64_t shed = recording.shed;
   for (const Sample& sample : recording.samples) {
     const std::int64_t due = slice_of(sample.due);
     offered[due] += 1e9 / static_cast<double>(slice.count());
-    if (sample.finished == Sample::kNever) continue;
+    if (sample.started == Sample::kNever && shed > 0) {
+      --shed;
+      continue;
+    }
     ++backlog[due];
     --backlog[slice_of(sample.started)];
+    if (sample.finished == Sample::kNever) unfinished[due] = true;
     latency[due] = std::fmax(latency[due].value_or(0), (sample.finished - sample.due).count());
   }
   std::partial_sum(backlog.begin(), backlog.end(), backlog.begin());
@@ -101,7 +149,8 @@ Timeline make_timeline(const Recording& recording) {
     for (; seen != recording.pool_threads.end() && seen->first <= end; ++seen)
       threads = seen->second;
     timeline.push_back({static_cast<double>(end.count()), std::round(offered[i]),
-                        static_cast<double>(threads), backlog[i], latency[i]});
+                        static_cast<double>(threads), backlog[i],
+                        unfinished[i] ? std::nullopt : latency[i], unfinished[i]});
   }
   return timeline;
 }

@@ -19,10 +19,25 @@ struct Sample {
   std::chrono::nanoseconds finished = kNever;
 };
 
+/// A time during which the host kept some CPU from this process.
+struct Stall {
+  std::chrono::nanoseconds from;
+  std::chrono::nanoseconds to;
+  std::chrono::nanoseconds own{};  ///< The part of it in which this process had the CPU after all.
+};
+
+/// What the witness saw.
+struct Testimony {
+  std::vector<Stall> stalls{};        ///< In order of `from`.
+  std::int64_t context_switches = 0;  ///< Its own.
+};
+
 struct Recording {
   std::chrono::nanoseconds length{};
   std::vector<Sample> samples{};  ///< In order of `due`.
   std::vector<std::pair<std::chrono::nanoseconds, unsigned>> pool_threads{};
+  std::optional<Testimony> testimony{};
+  std::uint64_t shed = 0;  ///< So many of the arrivals that never started were not waiting.
 };
 
 /// Whether the backlog grew all through the phase. One stall, however long, does not count: the
@@ -31,6 +46,9 @@ bool backlog_grows(const Recording& recording);
 
 /// Adds the latency metrics and the distribution of the arrivals that finished.
 void add_latency_figures(const Recording& recording, TrialRecord& result);
+
+/// Adds quiet P99, and the share of the arrivals that it rests on, if there was a witness.
+void add_quiet_figures(const Recording& recording, TrialRecord& result);
 
 Timeline make_timeline(const Recording& recording);
 

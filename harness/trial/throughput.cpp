@@ -16,7 +16,12 @@ struct Reading {
 void flood(PhaseRun& phase, const TrialSetup& setup, std::atomic<std::uint64_t>& next_arrival) {
   constexpr unsigned kBaselineWidth = 64;
   const std::uint64_t size = setup.load.shape.tasks_per_arrival;
-  Throttle throttle(setup.pool.entry->traits.baseline ? kBaselineWidth : setup.pool.workers, size);
+  const PoolEntry& pool = *setup.pool.entry;
+  // The backlog of a workload that fans out is mostly tasks that are not in any queue yet.
+  const auto most = size == 1 ? pool.most_backlog : std::nullopt;
+  Throttle throttle(pool.traits.baseline ? kBaselineWidth : setup.pool.workers, size,
+                    most.value_or(Throttle::kMostBacklog),
+                    most ? setup.load.arrivals.producers : 1);
   const Clock::time_point start = Clock::now();
   while (!phase.stopping()) {
     const PhaseRun::Count count = phase.count();
@@ -31,13 +36,6 @@ void flood(PhaseRun& phase, const TrialSetup& setup, std::atomic<std::uint64_t>&
     } else {
       std::this_thread::sleep_for(step.nap);
     }
-  }
-}
-
-void watch_until(PhaseRun& phase, Clock::time_point end) {
-  while (Clock::now() < end && !phase.stalled()) {
-    std::this_thread::sleep_until(std::min(end, Clock::now() + std::chrono::milliseconds(20)));
-    phase.look();
   }
 }
 
@@ -65,10 +63,14 @@ void measure_throughput(const TrialSetup& setup, std::chrono::nanoseconds durati
                         TrialRecord& result) {
   PhaseRun phase(setup, 0);
   std::atomic<std::uint64_t> next_arrival{0};
-  phase.produce([&](unsigned /*number*/) { flood(phase, setup, next_arrival); });
-  watch_until(phase, Clock::now() + duration / 5);
+  const unsigned clients = setup.load.shape.clients;
+  phase.produce([&](unsigned number) {
+    if (clients == 0) return flood(phase, setup, next_arrival);
+    for (std::uint64_t id = number; !phase.stopping(); id += clients) phase.pool().arrive(id, 1);
+  });
+  phase.watch_until(Clock::now() + duration / 5);
   const std::optional<Reading> first = read_at_edge(phase);
-  if (first) watch_until(phase, first->time + duration);
+  if (first) phase.watch_until(first->time + duration);
   const std::optional<Reading> last = read_at_edge(phase);
   phase.stop();
   phase.settle(result);

@@ -38,8 +38,14 @@ OfferedLoad offered_load(const TrialSpec& spec, const ConfiguredWorkload& load,
   if (const auto& surge = load.shape.surge) {
     return {draw_surge_schedule(pattern, *surge, seed), surge->length};
   }
-  return {draw_schedule(pattern, spec.duration, seed), spec.duration,
-          std::min<std::chrono::nanoseconds>(spec.duration / 10, std::chrono::milliseconds(50))};
+  const std::chrono::nanoseconds length = spec.latency_duration.value_or(spec.duration);
+  const auto warm_up =
+      std::min<std::chrono::nanoseconds>(length / 10, std::chrono::milliseconds(50));
+  if (load.shape.clients == 0) return {draw_schedule(pattern, length, seed), length, warm_up};
+  // Room for an answer every microsecond. If that fills up, the phase ends early.
+  constexpr std::int64_t kMostAnswers = 4'000'000;
+  return {Schedule(std::min(length / std::chrono::microseconds(1), kMostAnswers), Sample::kNever),
+          length, warm_up};
 }
 
 }  // namespace
@@ -70,7 +76,9 @@ Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier) {
       spec.phases.latency && load.shape.latency_phase && !is_failure(record.status);
   latency_is_owed = has_latency && has_leftover_pool();
   if (has_latency && !latency_is_owed) {
-    recording = measure_latency(setup, offered_load(spec, load, trace.get()), record);
+    OfferedLoad offer = offered_load(spec, load, trace.get());
+    offer.witness = spec.witness;
+    recording = measure_latency(setup, offer, record);
     if (load.shape.surge) record.timeline = make_timeline(recording);
   }
   for (const Gauge gauge : gauges()) gauge(recording, record);

@@ -22,7 +22,8 @@ Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier = {});
 /// parent if there is one, and returns the exit status.
 int run_trial_as_benchmark(const TrialSpec& spec, const std::vector<std::string>& benchmark_flags);
 
-/// Measures in a fresh process of `executable`, under the watchdog. Throws Interrupted.
+/// Measures in a fresh process of `executable`, under the watchdog, and again if that process
+/// was frozen. Throws Interrupted.
 TrialRecord run_trial_in(const std::string& executable, const TrialSpec& spec);
 
 /// run_trial_in, for this executable.

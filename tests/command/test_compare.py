@@ -84,6 +84,20 @@ def test_a_metric_with_another_method_is_left_out_and_named(tmp_path):
     assert gate(baseline=other, metrics="p99_ns")[1]["verdict"] == "invalid"
 
 
+def test_a_baseline_without_quiet_p99_is_gated_on_steady_p99(tmp_path):
+    listing = json.loads(call("list", "--json").stdout)
+    del listing["methods"]
+    (tmp_path / "list.json").write_text(json.dumps(listing))
+    older = tmp_path / "older"
+    older.write_text(f'#!/bin/sh\n[ "$1" = list ] && exec cat "{tmp_path}/list.json"\n'
+                     'case "$*" in *--witness*|*--latency-duration*) exit 2;; esac\n'
+                     f'exec "{POOLBENCH}" "$@"\n')
+    older.chmod(0o755)
+    _, report = gate(baseline=older, metrics=None, pairs=2)
+    assert [row["metric"] for row in report["rows"]] == ["tasks_per_s", "p99_steady_ns"]
+    assert "p99_steady_ns stands in for p99_quiet_ns" in report["warnings"][0]
+
+
 def test_comparing_nothing_is_never_a_pass():
     for selection in ({"workloads": "fib"}, {"pools": "planted", "baseline": POOLBENCH},
                       {"workloads": "fib", "pools": "stealing", "metrics": "p99_ns"}):

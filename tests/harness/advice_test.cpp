@@ -74,6 +74,27 @@ TEST(Sizing, SearchesInsteadOfTryingEveryCount) {
   EXPECT_LT(trials, 50);
 }
 
+TEST(Sizing, BlamesSheddingAndNotTheHost) {
+  const Sizing sizing = size_pool(sizes_from(1, 100), [](unsigned, double, TrialLength length) {
+    TrialRecord record = with_p99(50);
+    record.metrics[metrics::kDiscarded] = length == TrialLength::confirming ? 3 : 0;
+    return record;
+  });
+  EXPECT_THAT(sizing.reason, HasSubstr("it shed tasks"));
+}
+
+TEST(Sizing, DoesNotAddWorkersForTheHostsStalls) {
+  const Sizing sizing =
+      size_pool(sizes_from(1, 100), [](unsigned workers, double scale, TrialLength) {
+        TrialRecord record = with_p99(5000);
+        record.metrics[metrics::kP99QuietNs] = scale * 400 / workers;
+        return record;
+      });
+  EXPECT_EQ(sizing.workers, 4U);
+  EXPECT_EQ(sizing.p99_ns.median, 5000);
+  EXPECT_EQ(sizing.p99_quiet_ns.value().median, 100);
+}
+
 TEST(Sizing, FindsANarrowValley) {
   const Sizing sizing = size_pool(sizes_from(1, 100), [](unsigned workers, double, TrialLength) {
     return with_p99(90 + 10 * std::abs(static_cast<int>(workers) - 25));
@@ -124,7 +145,9 @@ TEST(Advice, RanksByCpuAndCallsTiesTies) {
   order.reserve(advice.pools.size());
   for (const PoolAdvice& each : advice.pools) order.emplace_back(each.pool, each.rank);
   EXPECT_EQ(order, (decltype(order){{"small", 1}, {"big", 1}, {"hungry", 3}, {"never", 0}}));
-  EXPECT_THAT(advice_text(advice), HasSubstr("Use small with 4 workers. It ties on CPU with big."));
+  EXPECT_THAT(advice_text(advice),
+              HasSubstr("Use small with 4 workers. That is the fewest with which it meets the "
+                        "budget; its CPU use could not be told from that of big."));
 }
 
 }  // namespace

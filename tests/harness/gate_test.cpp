@@ -21,7 +21,7 @@ class Gate : public testing::Test {
     const double outlier = random_() % 10 == 0 ? 3 : 1;
     return {.metrics = {{metrics::kTasksPerS,
                          speed * drift / outlier * std::lognormal_distribution(0.0, 0.04)(random_)},
-                        {metrics::kP99SteadyNs,
+                        {metrics::kP99QuietNs,
                          tail * outlier * std::lognormal_distribution(0.0, 0.3)(random_)}}};
   }
 
@@ -65,6 +65,29 @@ TEST_F(Gate, ShowsAnImprovementAndPasses) {
   EXPECT_EQ(report.rows.at(0).verdict, Verdict::improvement);
   EXPECT_EQ(report.rows.at(1).verdict, Verdict::improvement);
   EXPECT_EQ(report.verdict(), Verdict::pass);
+}
+
+TEST_F(Gate, ShowsNoIntervalForTooFewPairs) {
+  const std::string text = gate_text(run(baseline_, 3));
+  EXPECT_THAT(text, testing::HasSubstr("too few pairs"));
+  EXPECT_THAT(text, testing::Not(testing::HasSubstr("% to ")));
+}
+
+TEST_F(Gate, ShowsRawP99AndSaysWhenTooLittleWasQuiet) {
+  baseline_ = [](const TrialSpec& spec) {
+    EXPECT_TRUE(spec.witness);
+    return TrialRecord{.metrics = {{metrics::kTasksPerS, 1}, {metrics::kP99Ns, 2}}, .samples = 600};
+  };
+  const GateReport report = run(baseline_, 12);
+  EXPECT_EQ(report.verdict(), Verdict::inconclusive);
+  EXPECT_THAT(report.rows.at(1).reason, testing::HasSubstr("too little of the time was quiet"));
+  EXPECT_THAT(gate_text(report), testing::ContainsRegex("p99_ns +not gated"));
+}
+
+TEST(GateFlags, AMarginForSteadyP99StillGatesOnIt) {
+  const GatedMetric tail = parse_gated_metrics({{"margin", "p99_steady_ns=50%"}}).at(1);
+  EXPECT_EQ(tail.metric, &metrics::kP99SteadyNs);
+  EXPECT_EQ(tail.margin, 0.5);
 }
 
 TEST_F(Gate, NeedsFreshPairsToConfirm) {

@@ -15,6 +15,27 @@ std::vector<double> one_to(std::size_t count) {
   return values;
 }
 
+TEST(Intervals, LookingAfterEveryValueKeepsTheRisk) {
+  std::mt19937_64 random(3);
+  const auto misses = [&](auto rank) {
+    std::vector<std::size_t> ranks;
+    for (std::size_t count = 0; count <= 200; ++count) ranks.push_back(rank(count, 0.05));
+    int missed = 0;
+    for (int walk = 0; walk < 4000; ++walk) {
+      std::size_t below = 0;
+      bool ever = false;
+      for (std::size_t count = 1; count <= 200 && !ever; ++count) {
+        below += random() % 2;
+        ever = std::min(below, count - below) < ranks[count];
+      }
+      missed += ever ? 1 : 0;
+    }
+    return missed / 4000.0;
+  };
+  EXPECT_NEAR(misses(sequential_rank), 0.048, 0.008);
+  EXPECT_GT(misses(median_rank), 0.2);
+}
+
 TEST(Quantiles, AreExactOrderStatistics) {
   EXPECT_EQ(quantile(one_to(100), 0), 1);
   EXPECT_EQ(quantile(one_to(100), 0.07), 7);

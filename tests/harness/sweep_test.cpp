@@ -1,38 +1,18 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <set>
 
 #include "harness/analysis/cells.hpp"
-#include "harness/analysis/findings.hpp"
-#include "harness/model/results.hpp"
-#include "harness/plan/planner.hpp"
-#include "harness/store/flags.hpp"
-#include "harness/sweep/sweep.hpp"
+#include "harness/analysis/rounds.hpp"
+#include "sweeping.hpp"
 
 namespace poolbench::detail {
 namespace {
 
+using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-TrialRecord speed_of(double tasks_per_s) {
-  return {
-      .metrics = {{metrics::kTasksPerS, tasks_per_s}, {metrics::kCpuNsPerTask, 1e9 / tasks_per_s}}};
-}
-
-Plan plan_of(const Flags& flags, unsigned cores = 2, PresetName preset = PresetName::standard) {
-  Planner planner(parse_selection(flags), cores, 1,
-                  [](const TrialSpec&) { return speed_of(1000); });
-  Plan plan = planner.outline(make_preset(preset, cores));
-  planner.complete(plan);
-  return plan;
-}
-
-Results results_of(const Plan& plan, const TrialRunner& run_trial) {
-  std::vector<FinishedTrial> trials;
-  run_sweep(plan, {}, run_trial, [&](FinishedTrial trial) { trials.push_back(std::move(trial)); });
-  return analyse({.context = {.machine = {.usable_cores = 2}}, .plan = plan, .trials = trials});
-}
 
 TEST(Planning, ThreadCountsFollowTheCores) {
   for (const PresetName preset : {PresetName::quick, PresetName::standard, PresetName::full}) {
@@ -98,7 +78,8 @@ TEST(Sweeping, EachRoundRunsEveryCellOnceInItsOwnOrder) {
 }
 
 TEST(Sweeping, AFailureCostsOnlyItsCellAndLeavesItNoFigures) {
-  const Plan plan = plan_of({{"pools", "mutex"}, {"workloads", "spin"}, {"threads", "1,2"}});
+  const Plan plan = plan_of(
+      {{"pools", "mutex"}, {"workloads", "spin"}, {"threads", "1,2"}, {"phases", "throughput"}});
   int runs = 0;
   const Results results = results_of(plan, [&](const TrialSpec& spec) {
     return spec.cell.workers == 2 && ++runs == 2 ? TrialRecord{Status::wrong, "lost one"}
@@ -112,8 +93,10 @@ TEST(Sweeping, AFailureCostsOnlyItsCellAndLeavesItNoFigures) {
 }
 
 TEST(Summarizing, AnOverloadedCellKeepsItsThroughputButNoLatency) {
-  const TrialRecord fine{
-      .metrics = {{metrics::kTasksPerS, 9}, {metrics::kP99Ns, 1}, {metrics::kLagP99Ns, 0}}};
+  const TrialRecord fine{.metrics = {{metrics::kTasksPerS, 9},
+                                     {metrics::kP99Ns, 1},
+                                     {metrics::kLagP99Ns, 0},
+                                     {metrics::kWorkerCores, 1}}};
   TrialRecord swamped = fine;
   swamped.status = Status::overloaded;
   EXPECT_EQ(summarize({}, {fine, fine, swamped}, 2).status, Status::ok);
@@ -123,41 +106,144 @@ TEST(Summarizing, AnOverloadedCellKeepsItsThroughputButNoLatency) {
   EXPECT_EQ(cell.metrics.find(metrics::kP99Ns), nullptr);
 }
 
-TEST(Findings, NameTheLeaderTiesAndTheKnee) {
-  const Plan plan =
-      plan_of({{"pools", "mutex,manager,polling"}, {"workloads", "spin"}, {"threads", "1,2,8"}});
-  const auto sentences = [&](double manager, double inline_runs) {
-    const Results results = results_of(plan, [&](const TrialSpec& spec) {
-      const double each = spec.cell.pool == "mutex"     ? 300
-                          : spec.cell.pool == "manager" ? manager
-                                                        : 100;
-      TrialRecord result = speed_of(each * std::min(spec.cell.workers, 2U));
-      result.metrics[metrics::kRanInline] = spec.cell.pool == "manager" ? inline_runs : 0;
-      return result;
-    });
-    return findings(results.cells, "spin");
+TEST(Planning, PhasesFollowTheTasksUnlessADurationIsGiven) {
+  const auto lengths = [](Flags flags) {
+    flags.insert({{"pools", "mutex"}, {"threads", "2"}});
+    const TrialSpec spec = plan_of(flags).cells.at(0).spec;
+    return std::pair(spec.duration / 1ms, spec.latency_duration.value_or(spec.duration) / 1ms);
   };
-  EXPECT_THAT(
-      sentences(200, 0),
-      ElementsAre(
-          "mutex has the highest throughput: 600/s with 2 workers, 1.50 times better than manager.",
-          HasSubstr("More than 2 workers add little for mutex")));
-  EXPECT_THAT(sentences(299, 0).front(), HasSubstr("mutex and manager tie"));
-  EXPECT_THAT(sentences(900, 1).front(), HasSubstr("mutex has the highest"));
+  using Pair = std::pair<std::int64_t, std::int64_t>;
+  EXPECT_EQ(lengths({{"workloads", "empty"}}), Pair(20, 20));
+  EXPECT_EQ(lengths({{"workloads", "sleep:wait=10ms"}}), Pair(250, 500));
+  EXPECT_EQ(lengths({{"workloads", "sleep:wait=1s"}}), Pair(1000, 1000));
+  EXPECT_EQ(lengths({{"workloads", "empty"}, {"rate", "90000"}}), Pair(20, 150));
+  EXPECT_EQ(lengths({{"workloads", "empty"}, {"pools", "polling:tick=5ms"}}), Pair(150, 150));
+  EXPECT_EQ(lengths({{"workloads", "sleep:wait=10ms"}, {"duration", "7ms"}}), Pair(7, 7));
 }
 
-TEST(TaskSize, IsTheShortestTaskFromWhichEfficiencyStaysAboveHalf) {
-  const Plan plan = plan_of({{"pools", "mutex"},
-                             {"workloads", "spin:work=100ns,spin:work=1us,spin:work=10us"},
-                             {"threads", "1"}});
-  const Results results = results_of(plan, [](const TrialSpec& spec) {
-    return speed_of(
-        1e9 /
-        (FractionalNs(configure_workload(spec.cell.workload).shape.longest_task).count() + 400));
+TEST(Planning, TheIdealOfTcpRestsOnItsDelay) {
+  const Plan plan =
+      plan_of({{"pools", "mutex"}, {"workloads", "tcp:delay=500us"}, {"threads", "8"}});
+  EXPECT_DOUBLE_EQ(plan.cells.at(0).ideal_tasks_per_s, 16'000);
+}
+
+TEST(Sweeping, ThePoolsOfOneWorkloadAndSizeRunBackToBack) {
+  const Plan plan = plan_of({{"pools", "mutex,stealing,manager"},
+                             {"workloads", "spin,empty"},
+                             {"threads", "1,2"},
+                             {"rounds", "6"}});
+  std::vector<TrialSpec> order;
+  results_of(plan, [&](const TrialSpec& spec) {
+    order.push_back(spec);
+    return speed_of(1);
   });
-  const TaskSizeCurve& curve = results.task_size.at(0);
-  EXPECT_EQ(curve.smallest_ns, 1000);
-  EXPECT_NEAR(curve.efficiency_by_ns.at(100).median, 0.2, 1e-9);
+  ASSERT_EQ(order.size(), 72U);
+  std::set<Label> firsts;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const TrialSpec& first = order[i - i % 3];
+    firsts.insert(first.cell.pool);
+    EXPECT_EQ(std::tie(order[i].cell.workload, order[i].cell.workers, order[i].seed),
+              std::tie(first.cell.workload, first.cell.workers, first.seed));
+  }
+  EXPECT_EQ(firsts.size(), 3U);
+}
+
+TEST(Sweeping, TheBudgetEndsARunButNotItsFirstRound) {
+  Plan plan = plan_of({{"pools", "mutex,stealing"},
+                       {"workloads", "spin,empty"},
+                       {"threads", "1"},
+                       {"phases", "throughput"}});
+  const auto trials_within = [&](std::chrono::seconds budget) {
+    plan.budget = budget;
+    std::vector<FinishedTrial> done;
+    // A fresh planner for every round, as after an interruption.
+    for (Round round; !(round = Rounds(plan, done).next()).turns.empty();) {
+      for (const Round::Turn& turn : round.turns) {
+        done.push_back({turn.cell, speed_of(1), 1});
+        done.back().record.round = round.number;
+      }
+    }
+    EXPECT_TRUE(analyse({.plan = plan, .trials = done}).complete);
+    return done.size();
+  };
+  EXPECT_EQ(trials_within(1s), 4U);
+  EXPECT_EQ(trials_within(11s), 12U);
+  EXPECT_EQ(trials_within(1000s), 4 * 8U);  // Eight equal pairs show that the pools are the same.
+}
+
+TEST(Summarizing, ShortTrialsArePooledForAP99) {
+  // Of ten trials of 100 tasks, one has 30 slow tasks. No median of the trials would show them.
+  std::vector<TrialRecord> trials(
+      10, {.metrics = {{metrics::kServiceP99Ns, 5}},
+           .tails = {{metrics::kServiceP99Ns, {100, std::vector<double>(30, 5)}}}});
+  std::iota(trials[3].tails[metrics::kServiceP99Ns].slowest_ns.rbegin(),
+            trials[3].tails[metrics::kServiceP99Ns].slowest_ns.rend(), 71);
+  EXPECT_EQ(summarize({}, trials, 2).metrics.at(metrics::kServiceP99Ns).median, 90);
+}
+
+TEST(Summarizing, ALoadAboveTheThroughputIsOverload) {
+  TrialRecord trial = speed_of(1900);
+  trial.metrics[metrics::kWorkerCores] = 1;
+  trial.offered_per_s = 2000;
+  EXPECT_EQ(summarize({}, {trial}, 2).status, Status::overloaded);
+  trial.offered_per_s = 1800;
+  EXPECT_EQ(summarize({}, {trial}, 2).status, Status::ok);
+}
+
+TEST(Summarizing, TooLittleQuietGivesNoFigureAndSaysSo) {
+  const TrialRecord noisy{
+      .metrics = {{metrics::kP99Ns, 9}, {metrics::kLagP99Ns, 0}, {metrics::kQuietShare, 0.1}},
+      .samples = 1000};
+  TrialRecord quiet = noisy;
+  quiet.metrics[metrics::kP99QuietNs] = 1;
+  EXPECT_NE(summarize({}, {quiet, quiet, noisy}, 2).metrics.find(metrics::kP99QuietNs), nullptr);
+  const Cell cell = summarize({}, {quiet, noisy, noisy}, 2);
+  EXPECT_EQ(cell.metrics.find(metrics::kP99QuietNs), nullptr);
+  EXPECT_THAT(cell.warnings, ElementsAre(HasSubstr("Too little of the time was quiet")));
+}
+
+TEST(Summarizing, NoPoolBeatsTheIdealWhenTheCpuSpeedsUp) {
+  const Plan plan =
+      plan_of({{"pools", "mutex"}, {"workloads", "spin:work=1ms"}, {"threads", "1,2"}});
+  const Results results = results_of(plan, [](const TrialSpec& spec) {
+    TrialRecord record = speed_of(1200 * spec.cell.workers);
+    record.metrics[metrics::kCpuNsPerTask] = 800e3;
+    return record;
+  });
+  EXPECT_DOUBLE_EQ(results.cells.at(0).ideal_tasks_per_s, 1250);
+  EXPECT_DOUBLE_EQ(results.cells.at(1).ideal_tasks_per_s, 2500);
+}
+
+TEST(TaskSize, SaysFromWhichSizeAPoolBeatsNoPool) {
+  const Plan plan = plan_of({{"pools", "inline,mutex,stealing,manager,elastic"},
+                             {"workloads", "spin:work=100ns,spin:work=1us,spin:work=10us"},
+                             {"threads", "2"}});
+  const std::map<Label, double> overhead_ns{
+      {"inline", 0}, {"mutex", 400}, {"stealing", 10}, {"manager", 20'000}, {"elastic", 0}};
+  const Results results = results_of(plan, [&](const TrialSpec& spec) {
+    const double task_ns =
+        FractionalNs(configure_workload(spec.cell.workload).shape.longest_task).count() +
+        overhead_ns.at(spec.cell.pool);
+    TrialRecord record = speed_of(1e9 * std::max(spec.cell.workers, 1U) / task_ns);
+    record.metrics[metrics::kCpuNsPerTask] = task_ns;
+    record.metrics[metrics::kRanInline] = spec.cell.pool == "elastic" ? 1 : 0;
+    return record;
+  });
+  const auto curve = [&](const char* pool) {
+    return *std::ranges::find(results.task_size, Label(pool), &TaskSizeCurve::pool);
+  };
+  const auto even = [&](const char* pool) {
+    return std::pair(curve(pool).break_even.value().where, curve(pool).break_even.value().work_ns);
+  };
+  using enum TaskSizeCurve::BreakEven::Where;
+  EXPECT_EQ(even("stealing"), std::pair(below, 100L));
+  EXPECT_EQ(even("mutex"), std::pair(within, 1000L));
+  EXPECT_EQ(even("manager"), std::pair(above, 10'000L));
+  EXPECT_EQ(curve("mutex").smallest_ns, 1000);
+  EXPECT_NEAR(curve("mutex").by_work_ns.at(100).efficiency.median, 0.2, 1e-9);
+  EXPECT_EQ(curve("inline").by_work_ns.size(), 3U);
+  EXPECT_EQ(curve("elastic").unfair, "inline");
+  EXPECT_FALSE(curve("elastic").break_even || curve("elastic").smallest_ns);
 }
 
 }  // namespace

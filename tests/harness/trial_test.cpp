@@ -58,6 +58,36 @@ TEST(Samples, TheTimelineShowsBacklogAndThreads) {
   EXPECT_EQ(timeline.back().backlog, 0);
 }
 
+TEST(Samples, TasksThatNeverStartedAreBacklogUnlessTheyWereShed) {
+  Recording recording = serve(2ms);
+  for (Sample& sample : recording.samples) {
+    if (sample.started > 1s) sample.started = sample.finished = Sample::kNever;
+  }
+  const Timeline timeline = make_timeline(recording);
+  EXPECT_NEAR(timeline.back().backlog, 500, 1);
+  EXPECT_TRUE(timeline.back().overloaded && !timeline.back().latency_ns);
+  EXPECT_TRUE(!timeline.front().overloaded && timeline.front().latency_ns);
+  recording.shed = 500;
+  EXPECT_EQ(make_timeline(recording).back().backlog, 0);
+}
+
+TEST(Samples, QuietP99LeavesOutTheHostsStallsAndKeepsThePools) {
+  const auto figures = [](const std::vector<Stall>& stalls) {
+    Recording recording = serve(100us, 100, 20ms);
+    recording.testimony = {stalls};
+    TrialRecord result;
+    add_latency_figures(recording, result);
+    add_quiet_figures(recording, result);
+    return result.metrics;
+  };
+  const auto hosts = figures({{100ms, 120ms}});
+  EXPECT_EQ(hosts.at(metrics::kP99QuietNs), 110e3);
+  EXPECT_EQ(hosts.at(metrics::kQuietShare), 0.959);  // Due from 100 to 140 ms.
+  EXPECT_GT(hosts.at(metrics::kP99Ns), 10e6);
+  EXPECT_GT(figures({{700ms, 720ms}}).at(metrics::kP99QuietNs), 10e6);
+  EXPECT_EQ(figures({{0ms, 400ms}}).find(metrics::kP99QuietNs), nullptr);
+}
+
 TEST(Throttle, KeepsPoolsOfAnySpeedFedWithABoundedBacklog) {
   for (const double per_ns : {1e-6, 1e-4, 1e-2, 0.05}) {
     Throttle throttle(4, 1);

@@ -1,6 +1,7 @@
 // The stealing pool with a slowdown planted in it. Both sides of a calibration run this same code.
-#include <chrono>
+#include <atomic>
 #include <thread>
+#include <vector>
 
 #include <poolbench/register.hpp>
 #include <poolbench/stealing_pool.hpp>
@@ -18,43 +19,50 @@ class PlantedPool {
 
   struct Plant {
     unsigned workers;
-    std::uint64_t steps;             ///< Extra work in every task.
-    std::chrono::nanoseconds delay;  ///< For a random 2% of the tasks.
-    std::chrono::nanoseconds stall;  ///< Once, 15 ms after the pool starts.
+    std::uint64_t steps;             ///< Extra work in a random 2% of the tasks.
+    std::chrono::nanoseconds delay;  ///< For which those keep their worker busy.
+    std::chrono::nanoseconds nap;    ///< For which they sleep.
+    std::int64_t hogs;               ///< Threads that only spin.
   };
 
   static Plant configure(unsigned workers, Parameters& parameters) {
-    return {workers, static_cast<std::uint64_t>(parameters.integer("steps", 0, 0, 1'000'000)),
-            parameters.duration("delay", {}), parameters.duration("stall", {})};
+    parameters.integer("twin", 0, 0, 9);  // Changes nothing but the name.
+    return {workers, static_cast<std::uint64_t>(parameters.integer("steps", 0, 0, 100'000'000)),
+            parameters.duration("delay", {}), parameters.duration("nap", {}),
+            parameters.integer("hogs", 0, 0, kMaxWorkers)};
   }
 
-  explicit PlantedPool(const Plant& plant) : plant_(plant), pool_(plant.workers) {}
+  explicit PlantedPool(const Plant& plant) : plant_(plant), pool_(plant.workers) {
+    while (std::ssize(hogs_) < plant.hogs) {
+      hogs_.emplace_back([](const std::stop_token& stop) {
+        while (!stop.stop_requested()) compute(1000);
+      });
+    }
+  }
 
   template <class F>
   void post(F&& f) {
     static constinit thread_local std::uint64_t posts = 0;
-    const bool delayed = draw(seed_, posts++) % 50 == 0;
-    pool_.post([this, delayed, task = std::forward<F>(f)]() mutable {
-      slow_down(delayed);
+    const bool slowed = draw(seed_, posts++) % 50 == 0;
+    pool_.post([this, slowed, task = std::forward<F>(f)]() mutable {
+      if (slowed) slow_down();
       task();
     });
   }
 
  private:
-  void slow_down(bool delayed) {
+  // In few tasks and not in all, since the CPU would overlap a few steps with the task's own.
+  void slow_down() const {
     compute(plant_.steps);
-    if (!delayed) return;
-    const Clock::time_point now = Clock::now();
-    if (now > stall_at_ && !stalled_.exchange(true)) std::this_thread::sleep_for(plant_.stall);
+    std::this_thread::sleep_for(plant_.nap);
     // A sleep would overshoot by more than the shortest delays.
-    while (Clock::now() < now + plant_.delay) {
+    for (const Clock::time_point end = Clock::now() + plant_.delay; Clock::now() < end;) {
     }
   }
 
   const Plant plant_;
-  const Clock::time_point stall_at_ = Clock::now() + std::chrono::milliseconds(15);
-  const std::uint64_t seed_ = stall_at_.time_since_epoch().count();
-  std::atomic<bool> stalled_{false};
+  const std::uint64_t seed_ = Clock::now().time_since_epoch().count();
+  std::vector<std::jthread> hogs_;
   StealingPool pool_;
 };
 

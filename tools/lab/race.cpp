@@ -35,7 +35,7 @@ struct Target {
 };
 
 std::vector<Target> race_targets() {
-  const std::vector<std::string> peers{"asio", "tbb", "moodycamel", "eigen"};
+  const std::vector<std::string> peers{"asio", "tbb", "moodycamel", kMoodycamelInBulk, "eigen"};
   std::vector<Target> targets{{"empty", {1, 2, 8}, &metrics::kTasksPerS, peers, 2},
                               {"empty:producers=4", {2, 8}, &metrics::kTasksPerS, peers, 1.5},
                               {"tree", {1, 2, 8}, &metrics::kTasksPerS, peers, 1.5},

@@ -18,7 +18,9 @@ class TcpWorkload final : public Workload {
         bytes_(parameters.integer("bytes", 64, 1, 65'536)) {}
 
   [[nodiscard]] Shape shape() const override {
-    return {.default_rate = std::min(2000.0, rate_for_wait(delay_)), .longest_task = delay_};
+    return {.default_rate = std::min(2000.0, rate_for_wait(delay_)),
+            .longest_task = delay_,
+            .least_wait = delay_};
   }
 
   void prepare(const Environment& /*environment*/) override {

@@ -25,7 +25,9 @@ ConfiguredWorkload configure_workload(const WorkloadEntry& entry, const Label& l
   std::unique_ptr<Workload> body = entry.make(parameters);
   const Shape shape = body->shape();
   if (!defaults.rate) defaults.rate = shape.default_rate;
-  const ArrivalPattern arrivals = read_arrival_pattern(parameters, defaults);
+  const ArrivalPattern arrivals =
+      shape.clients > 0 ? ArrivalPattern{.rate = shape.default_rate, .producers = shape.clients}
+                        : read_arrival_pattern(parameters, defaults);
   set.reject_unknown_keys();
   return {entry, std::move(set), std::move(body), shape, arrivals};
 }

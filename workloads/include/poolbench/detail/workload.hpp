@@ -38,6 +38,10 @@ struct Shape {
   bool latency_phase = true;
   bool needs_fork_join = false;
   std::optional<Surge> surge;
+  /// For a closed loop, the threads that each wait for one arrival before they make the next.
+  unsigned clients = 0;
+  /// What a task must wait for at the least, where `demand` has to be measured.
+  std::chrono::nanoseconds least_wait{};
 };
 
 /// What a trial tells its workload.

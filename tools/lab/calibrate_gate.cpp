@@ -1,4 +1,5 @@
-// `make calibrate`: how often the gate cries wolf, and how often it catches a planted slowdown.
+// `make calibrate PARTS=gate`: how often the gate cries wolf, and how often it catches a planted
+// slowdown.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -16,34 +17,33 @@
 #include "harness/output/text_table.hpp"
 #include "harness/statistics/quantiles.hpp"
 #include "harness/trial/trial.hpp"
+#include "tools/lab/planting.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
 namespace {
 
 struct GateScenario {
-  enum class Plant { nothing, loss, tail, stall };
+  enum class Beside { nothing, stalls, hog };
 
   const char* name;
   unsigned runs;
   const char* metrics;  ///< The first is the one that the table shows.
-  Plant plant = Plant::nothing;
+  Beside beside = Beside::nothing;
   double loss = 0;
-  bool beside_hog = false;
+  double tail_factor = 0;
 };
 
 constexpr auto kGateScenarios = [] {
-  using enum GateScenario::Plant;
-  constexpr const char* kBoth = "tasks_per_s,p99_steady_ns";
+  using enum GateScenario::Beside;
+  constexpr const char* kBoth = "tasks_per_s,p99_quiet_ns";
   return std::to_array<GateScenario>({
-      {"identical", 30, kBoth},
-      {"identical-beside-hog", 70, kBoth, nothing, 0, true},
-      {"loss-15", 20, "tasks_per_s", loss, 0.15},
-      {"p99-doubled", 20, "p99_steady_ns", tail},
-      {"loss-10", 5, "tasks_per_s", loss, 0.10},
-      {"loss-5", 5, "tasks_per_s", loss, 0.05},
-      {"stall-steady-p99", 5, "p99_steady_ns", stall},
-      {"stall-raw-p99", 5, "p99_ns", stall},
+      {"identical", 40, kBoth},
+      {"identical-under-stalls", 10, kBoth, stalls},
+      {"identical-beside-hog", 3, kBoth, hog},
+      {"loss-7", 20, "tasks_per_s", nothing, 0.07},
+      {"p99-1.5", 20, "p99_quiet_ns", nothing, 0, 1.5},
+      {"p99-1.5-under-stalls", 5, "p99_quiet_ns", stalls, 0, 1.5},
   });
 }();
 
@@ -56,37 +56,17 @@ struct GateRun {
   double seconds = 0;
 };
 
-double pilot(TrialSpec spec, Phases phases, const Metric& metric) {
-  spec.phases = phases;
-  std::vector<double> values(11);
-  for (double& value : values) {
-    ++spec.seed;
-    value = run_own_trial(spec).metrics.at(metric);
-  }
-  return median(values);
-}
-
-// Sizes the plant by a few trials of the baseline, just before each run.
-std::string planted_label(const GateScenario& scenario, const TrialSpec& spec) {
-  using enum GateScenario::Plant;
-  if (scenario.plant == loss) {
-    const double task_ns =
-        1e9 * spec.cell.workers / pilot(spec, {.latency = false}, metrics::kTasksPerS);
-    return fmt::format("planted:steps={:.0f}",
-                       task_ns * (1 / (1 - scenario.loss) - 1) / spec.step_ns);
-  }
-  if (scenario.plant == tail) {
-    return fmt::format("planted:delay={:.0f}ns",
-                       2 * pilot(spec, {.throughput = false}, metrics::kP99SteadyNs));
-  }
-  return scenario.plant == stall ? "planted:stall=20ms" : "planted";
-}
-
 GateRun run_scenario(const GateScenario& scenario, std::uint64_t seed) {
-  std::optional<BackgroundProcess> hog;
-  if (scenario.beside_hog) hog.emplace([] { compute(~0ULL); });
+  using enum GateScenario::Beside;
   const PlannedCell cell = plan_gate({.pools = {"planted"}, .seed = seed}).cells.front();
-  const std::string label = planted_label(scenario, cell.spec);
+  Label label = scenario.loss > 0 ? plant_loss(cell.spec, scenario.loss) : "planted";
+  if (scenario.tail_factor > 0) {
+    static const Label kLongerTail = plant_tail(cell.spec, scenario.tail_factor);
+    label = kLongerTail;
+  }
+  std::optional<BackgroundProcess> other;
+  if (scenario.beside == hog) other.emplace([] { compute(~0ULL); });
+  if (scenario.beside == stalls) other.emplace(stall_the_host);
   const auto run_candidate = [&](TrialSpec spec) {
     spec.cell.pool = label;
     return run_own_trial(spec);
@@ -178,7 +158,8 @@ Action declare_calibrate(CLI::App& app) {
   return [flags] { return calibrate_gate(flags.values()); };
 }
 
-const bool kCalibrateAdded = add_command({"calibrate", 32, "Measure the gate", declare_calibrate});
+const bool kCalibrateAdded =
+    add_command({"calibrate-gate", 32, "Measure the gate", declare_calibrate});
 
 }  // namespace
 }  // namespace poolbench::detail

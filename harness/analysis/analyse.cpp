@@ -1,0 +1,71 @@
+#include "harness/analysis/analyse.hpp"
+
+#include <algorithm>
+
+#include "harness/analysis/cells.hpp"
+#include "harness/analysis/findings.hpp"
+#include "harness/analysis/recommendation.hpp"
+#include "harness/analysis/rounds.hpp"
+#include "harness/analysis/task_size.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+// The plan's ideal rests on what a task cost at the start, and a shared CPU may have been slow
+// then.
+void correct_ideals(const std::vector<Cell*>& cells, WorkloadKind kind, unsigned cores) {
+  double factor = 1;
+  for (const Cell* cell : cells) {
+    const Estimate* speed = cell->metrics.find(metrics::kTasksPerS);
+    if (!cell->is_ranked() || speed == nullptr || cell->ideal_tasks_per_s == 0) continue;
+    // A task costs at most the CPU time that a whole process spent on it.
+    const double proven = kind == WorkloadKind::cpu
+                              ? 1e9 * std::min(cell->key.workers, cores) /
+                                    cell->metrics.at(metrics::kCpuNsPerTask).median
+                              : 0;
+    factor = std::max(factor, std::max(proven, speed->median) / cell->ideal_tasks_per_s);
+  }
+  for (Cell* cell : cells) cell->ideal_tasks_per_s *= factor;
+}
+
+}  // namespace
+
+Results analyse(const Run& run) {
+  const Plan& plan = run.plan;
+  const unsigned cores = run.context.machine.usable_cores;
+  std::vector<std::vector<TrialRecord>> by_cell(plan.cells.size());
+  for (const FinishedTrial& trial : run.trials) by_cell.at(trial.cell).push_back(trial.record);
+
+  Results results{.context = run.context,
+                  .plan = plan,
+                  .methods = run.methods,
+                  .complete = Rounds(plan, run.trials).next().turns.empty(),
+                  .warnings = plan.warnings};
+  results.warnings.insert(results.warnings.end(), run.warnings.begin(), run.warnings.end());
+  for (std::size_t i = 0; i < plan.cells.size(); ++i) {
+    std::ranges::sort(by_cell[i], {}, &TrialRecord::round);
+    if (plan.cells[i].supported && by_cell[i].empty()) {
+      results.missing.push_back(plan.cells[i].spec.cell);
+    } else {
+      results.cells.push_back(summarize(plan.cells[i], by_cell[i], cores));
+    }
+  }
+
+  std::map<Label, std::vector<Cell*>> by_workload;
+  for (Cell& cell : results.cells) by_workload[cell.key.workload].push_back(&cell);
+  for (const PlannedWorkload& workload : plan.workloads) {
+    const std::vector<Cell*>& cells = by_workload[workload.label];
+    correct_ideals(cells, workload.kind, cores);
+    const Standings standings(plan, workload, cells);
+    for (const auto& [workers, standing] : standings.by_size) {
+      std::ranges::copy(standing.comparisons, std::back_inserter(results.comparisons));
+    }
+    const Recommendation& advice =
+        results.recommendations.emplace_back(recommend(plan, workload.label, standings));
+    results.findings[workload.label] = findings(advice, standings, cells, results.missing);
+  }
+  results.task_size = task_size_curves(results.cells, cores);
+  return results;
+}
+
+}  // namespace poolbench::detail

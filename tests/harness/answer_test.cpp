@@ -1,0 +1,180 @@
+// Comparisons, recommendations and findings, on made-up trials whose truth is known.
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "base/random.hpp"
+#include "harness/output/summary.hpp"
+#include "sweeping.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+using enum Comparison::Verdict;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+struct Truth {
+  double speed = 1000;  ///< For each worker, up to two.
+  double latency = 100;
+  double cores = 1;
+  Status status = Status::ok;
+  double discarded = 0;
+};
+
+class Answer : public testing::Test {
+ protected:
+  Results sweep(const std::map<Label, Truth>& pools, double noise = 0, Flags flags = {}) {
+    for (const auto& [pool, truth] : pools)
+      flags["pools"] += (flags["pools"].empty() ? "" : ",") + pool.text();
+    flags.insert({{"workloads", "empty"}, {"threads", "2"}});
+    Plan plan = plan_of(flags);
+    plan.budget = {};
+    return results_of(plan, [&](const TrialSpec& spec) {
+      const Truth& truth = pools.at(spec.cell.pool);
+      // The machine's speed swings from round to round by far more than the pools differ.
+      const double drift = 1 + 3 * draw_fraction(spec.seed, 0);
+      const auto noisy = [&](double value) {
+        return value * drift * std::exp(noise * std::normal_distribution()(random_));
+      };
+      TrialRecord record = speed_of(noisy(truth.speed * std::min(spec.cell.workers, 2U)));
+      record.status = truth.status;
+      record.metrics[metrics::kDiscarded] = truth.discarded;
+      if (!spec.phases.latency) return record;
+      for (const Metric* metric :
+           {&metrics::kP50Ns, &metrics::kP99Ns, &metrics::kP99QuietNs, &metrics::kLagP99Ns}) {
+        record.metrics[*metric] = noisy(truth.latency);
+      }
+      record.metrics[metrics::kWorkerCores] = noisy(truth.cores);
+      record.samples = 1000;
+      return record;
+    });
+  }
+
+  static const Comparison& on(const Results& results, const Label& pool,
+                              const Metric& metric = metrics::kTasksPerS) {
+    const auto found = std::ranges::find_if(results.comparisons, [&](const Comparison& each) {
+      return each.cell.pool == pool && each.metric == &metric;
+    });
+    return results.comparisons.at(found - results.comparisons.begin());
+  }
+
+  std::mt19937_64 random_{5};
+};
+
+TEST_F(Answer, PairsSeeThroughDrift) {
+  const Results results = sweep(
+      {{"mutex", {.speed = 800}}, {"stealing", {}}, {"manager", {.speed = 990, .cores = 1.1}}});
+  EXPECT_EQ(on(results, "mutex").verdict, worse);
+  EXPECT_EQ(on(results, "mutex").against, "stealing");
+  EXPECT_NEAR(on(results, "mutex").ratio.median, 0.8, 1e-9);
+  EXPECT_EQ(on(results, "manager").verdict, same);
+  const Recommendation& advice = results.recommendations.at(0);
+  EXPECT_EQ(advice.pick.value().pool, "stealing");
+  EXPECT_THAT(advice.as_good, ElementsAre("manager"));
+  EXPECT_THAT(advice.why, HasSubstr("1.25x (1.25 to 1.25) the throughput of mutex"));
+  EXPECT_THAT(summary_text(results), testing::StartsWith("\n== Which pool to use"));
+}
+
+TEST_F(Answer, FewRoundsAreUndecidedAndNeverATie) {
+  const Results results = sweep({{"mutex", {}}, {"stealing", {}}}, 0, {{"rounds", "3"}});
+  ASSERT_EQ(results.comparisons.size(), 4U);
+  for (const Comparison& each : results.comparisons)
+    EXPECT_TRUE(each.verdict == undecided && !each.has_interval);
+  EXPECT_TRUE(results.recommendations.at(0).as_good.empty());
+  EXPECT_THAT(results.recommendations.at(0).why, HasSubstr("Too few rounds"));
+}
+
+TEST_F(Answer, LatencyAndThenCpuDecideBetweenEquals) {
+  std::map<Label, Truth> pools{{"mutex", {.speed = 1020, .latency = 200}},
+                               {"stealing", {.cores = 2}},
+                               {"manager", {.speed = 500, .latency = 10}}};
+  Results results = sweep(pools);
+  EXPECT_EQ(results.recommendations.at(0).pick.value().pool, "stealing");
+  EXPECT_EQ(results.recommendations.at(0).lead.value().metric, &metrics::kP50Ns);
+  EXPECT_EQ(on(results, "manager", metrics::kP50Ns).verdict, better);
+  EXPECT_THAT(results.findings.at("empty"),
+              Contains(HasSubstr("stealing loses on median latency: manager has 0.10x")));
+  pools["elastic"] = {};
+  results = sweep(pools);
+  EXPECT_EQ(results.recommendations.at(0).pick.value().pool, "elastic");
+  EXPECT_EQ(results.recommendations.at(0).lead.value().metric, &metrics::kWorkerCores);
+}
+
+TEST_F(Answer, TheSizeIsTheSmallestThatIsNearlyTheBest) {
+  const Results results = sweep({{"mutex", {}}}, 0, {{"threads", "1,2,8"}});
+  EXPECT_EQ(results.recommendations.at(0).pick.value().workers, 2U);
+  EXPECT_THAT(
+      results.findings.at("empty"),
+      Contains(HasSubstr(
+          "mutex has 2.00x better throughput with 2 workers than with 1. More workers, up to 8,")));
+}
+
+TEST_F(Answer, APoolInTroubleIsNamedAndNeverRecommended) {
+  const Results results =
+      sweep({{"mutex", {}},
+             {"polling", {.speed = 5000, .cores = 0.1, .status = Status::overloaded}},
+             {"elastic", {.speed = 5000, .latency = 1, .discarded = 7}},
+             {"manager", {.status = Status::timeout}},
+             {"stealing", {.status = Status::crashed}},
+             {"asio", {.status = Status::wrong}}});
+  const Recommendation& advice = results.recommendations.at(0);
+  EXPECT_EQ(advice.pick.value().pool, "mutex");
+  EXPECT_TRUE(advice.as_good.empty() && advice.undecided.empty() && !advice.lead);
+  ASSERT_EQ(results.comparisons.size(), 1U);
+  EXPECT_EQ(on(results, "polling").verdict, better);
+  for (const char* sentence : {"overloaded: polling with 2", "shed: elastic", "timed out: manager",
+                               "crashed: stealing", "wrong result: asio"}) {
+    EXPECT_THAT(results.findings.at("empty"), Contains(HasSubstr(sentence)));
+  }
+  const Results hopeless = sweep({{"mutex", {.status = Status::overloaded}}});
+  EXPECT_FALSE(hopeless.recommendations.at(0).pick);
+  EXPECT_THAT(hopeless.recommendations.at(0).why, HasSubstr("overloaded"));
+}
+
+TEST_F(Answer, AnInterruptedRunComparesOnlyLikeWithLike) {
+  const Plan plan =
+      plan_of({{"pools", "mutex,stealing"}, {"workloads", "sleep"}, {"threads", "8,64"}});
+  const Results results =
+      analyse({.plan = plan, .trials = {{0, speed_of(8000)}, {3, speed_of(64'000)}}});
+  EXPECT_FALSE(results.complete);
+  EXPECT_TRUE(results.comparisons.empty());
+  EXPECT_EQ(results.missing.size(), 2U);
+  EXPECT_THAT(results.findings.at("sleep"),
+              Contains("Missing, because the run was interrupted: stealing with 8 workers; mutex "
+                       "with 64 workers."));
+  EXPECT_THAT(summary_text(results), testing::ContainsRegex("mutex +8.00k +missing"));
+  EXPECT_THAT(summary_text(results), Not(HasSubstr("8.00x")));
+}
+
+TEST_F(Answer, RoundsGoOnlyWhereSomethingIsUndecided) {
+  const Results results = sweep({{"manager", {.speed = 100}}, {"mutex", {}}, {"stealing", {}}},
+                                0.06, {{"phases", "throughput"}});
+  EXPECT_LT(results.cells.at(0).trials, 12U);
+  EXPECT_GT(results.cells.at(1).trials, 20U);
+}
+
+TEST_F(Answer, EqualPoolsAreSeldomToldApartAndASlowOneIsFound) {
+  int wrong = 0;
+  int all = 0;
+  int caught = 0;
+  for (int run = 0; run < 20; ++run) {
+    const Flags flags{{"phases", "throughput"}, {"seed", std::to_string(run)}};
+    const Results results =
+        sweep({{"elastic", {}}, {"manager", {}}, {"mutex", {.speed = 900}}, {"stealing", {}}}, 0.05,
+              flags);
+    caught += on(results, "mutex").verdict == worse ? 1 : 0;
+    for (const Comparison& each : results.comparisons) {
+      if (each.cell.pool == "mutex") continue;
+      ++all;
+      wrong += each.verdict == better || each.verdict == worse ? 1 : 0;
+    }
+  }
+  EXPECT_LT(20 * wrong, all);
+  EXPECT_GE(caught, 19);
+}
+
+}  // namespace
+}  // namespace poolbench::detail

@@ -1,0 +1,31 @@
+// Plans and sweeps over made-up trials.
+#pragma once
+
+#include "harness/analysis/analyse.hpp"
+#include "harness/plan/planner.hpp"
+#include "harness/store/flags.hpp"
+#include "harness/sweep/sweep.hpp"
+
+namespace poolbench::detail {
+
+inline TrialRecord speed_of(double tasks_per_s) {
+  return {
+      .metrics = {{metrics::kTasksPerS, tasks_per_s}, {metrics::kCpuNsPerTask, 1e9 / tasks_per_s}}};
+}
+
+inline Plan plan_of(const Flags& flags, unsigned cores = 2,
+                    PresetName preset = PresetName::standard) {
+  Planner planner(parse_selection(flags), cores, 1,
+                  [](const TrialSpec&) { return speed_of(1000); });
+  Plan plan = planner.outline(make_preset(preset, cores));
+  planner.complete(plan);
+  return plan;
+}
+
+inline Results results_of(const Plan& plan, const TrialRunner& run_trial) {
+  std::vector<FinishedTrial> trials;
+  run_sweep(plan, {}, run_trial, [&](FinishedTrial trial) { trials.push_back(std::move(trial)); });
+  return analyse({.context = {.machine = {.usable_cores = 2}}, .plan = plan, .trials = trials});
+}
+
+}  // namespace poolbench::detail
