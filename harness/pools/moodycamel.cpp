@@ -1,5 +1,7 @@
 #include <poolbench/detail/pool_entry.hpp>
 
+#include "workloads/core/parameter_set.hpp"
+
 #ifdef POOLBENCH_HAS_MOODYCAMEL
 #include "pools/adapters/moodycamel.hpp"
 #endif
@@ -17,7 +19,9 @@ struct Registered : MoodycamelAdapter {
   static constexpr PoolTraits traits{.drains = true};
 
   static Options configure(unsigned workers, Parameters& parameters) {
-    return {workers, static_cast<std::size_t>(parameters.integer("batch", 1, 1, 4096))};
+    const auto batch = static_cast<std::size_t>(parameters.integer("batch", 1, 1, 4096));
+    if (batch == 1) ParameterSet::omit(parameters, "batch");
+    return {workers, batch};
   }
 };
 

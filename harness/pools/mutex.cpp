@@ -13,7 +13,7 @@ struct RegisteredMutex : WithPolicy<MutexPool, MutexOptions> {
 
   static MutexOptions configure(unsigned workers, Parameters& parameters) {
     MutexOptions options{.workers = workers};
-    read_bound_if_typed(parameters, options);
+    read_optional_bound(parameters, options);
     options.thread = read_thread_options(parameters);
     return options;
   }

@@ -12,6 +12,8 @@
 #include <poolbench/detail/pool_entry.hpp>
 #include <poolbench/thread_options.hpp>
 
+#include "workloads/core/parameter_set.hpp"
+
 namespace poolbench::detail {
 
 constexpr PoolTraits own_traits(bool keeps_order = true) {
@@ -52,11 +54,13 @@ Options read_size_range(unsigned workers, Parameters& parameters) {
   return options;
 }
 
-/// Reads `pin`, which gives the workers the CPUs that this thread may use, in turn. It is read only
-/// if typed: a bare label must resolve to the parameters that it has in every release.
+/// Reads `pin`, which gives the workers the CPUs that this thread may use, in turn.
 inline ThreadOptions read_thread_options(Parameters& parameters) {
   ThreadOptions options{.block_signals = true};  // Lets `check` try it, and costs a task nothing.
-  if (!parameters.has("pin") || parameters.choice("pin", {"no", "yes"}) == "no") return options;
+  if (parameters.choice("pin", {"no", "yes"}) == "no") {
+    ParameterSet::omit(parameters, "pin");
+    return options;
+  }
   CpuMask mask{};
   sched_getaffinity(0, sizeof mask, mask.data());
   for (unsigned cpu = 0; cpu < 8 * sizeof mask; ++cpu) {
@@ -78,8 +82,10 @@ void read_bound(Parameters& parameters, Options& options) {
 
 /// For the designs whose bare label does not resolve to these parameters.
 template <class Options>
-void read_bound_if_typed(Parameters& parameters, Options& options) {
-  if (parameters.has("queue") || parameters.has("policy")) read_bound(parameters, options);
+void read_optional_bound(Parameters& parameters, Options& options) {
+  read_bound(parameters, options);
+  if (options.queue == Options::kUnbounded) ParameterSet::omit(parameters, "queue");
+  if (options.policy == RejectionPolicy::abort) ParameterSet::omit(parameters, "policy");
 }
 
 inline RejectionPolicy policy_of(const BoundedShape& shape) {

@@ -15,7 +15,7 @@ struct RegisteredStealing : WithPolicy<StealingPool, StealingOptions> {
     StealingOptions options{.workers = workers};
     options.spin = parameters.duration("spin", options.spin, {}, std::chrono::seconds(1));
     options.batch = parameters.integer("batch", options.batch, 1, stealing::kLargestBatch);
-    read_bound_if_typed(parameters, options);
+    read_optional_bound(parameters, options);
     options.thread = read_thread_options(parameters);
     return options;
   }

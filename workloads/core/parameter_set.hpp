@@ -25,6 +25,12 @@ class ParameterSet {
   /// "key=default" for each key that was asked for, in that order.
   [[nodiscard]] std::vector<std::string> defaults() const;
 
+  /// Keeps a key that has been read out of `resolved`. For a new parameter at its default, so that
+  /// a label still resolves as it does in the releases that lack the key.
+  static void omit(Parameters& parameters, const std::string& key) {
+    parameters.set_.resolved_.erase(key);
+  }
+
   /// Throws UsageError if a typed key was never asked for.
   void reject_unknown_keys() const;
 

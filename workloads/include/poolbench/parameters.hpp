@@ -31,6 +31,8 @@ class Parameters {
   std::string text(const std::string& key, const std::string& fallback);
 
  private:
+  friend class detail::ParameterSet;
+
   detail::ParameterSet& set_;
 };
 
