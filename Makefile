@@ -17,11 +17,11 @@ define build
 	@cmake --build $(BUILD) --target $(2)
 endef
 
-.PHONY: help build bench test validate race soak calibrate regress reference clean
+.PHONY: help build bench test test-aarch64 validate race soak calibrate regress reference clean
 .NOTPARALLEL:
 
 help: ## Show this list
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the command, as build/release/poolbench
 	$(call build,bench,poolbench)
@@ -34,6 +34,10 @@ test: ## Build and run every test
 	$(call build,test,all stealing_soak,-DPOOLBENCH_TESTS=ON)
 	ctest --test-dir $(BUILD) --output-on-failure -j 2
 	POOLBENCH_BUILD=$(BUILD) "$$(scripts/python.sh matplotlib pytest selenium)" -m pytest -q tests
+
+test-aarch64: ## Run the pools' tests cross-compiled for Arm, under emulation
+	@scripts/setup.sh aarch64
+	scripts/test-aarch64.sh
 
 validate: ## Check the harness against queueing theory (1 minute)
 	$(call build,bench,poolbench_lab)

@@ -1,12 +1,12 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and does not find.
 #
-#   scripts/setup.sh bench|test|ci
+#   scripts/setup.sh bench|test|ci|aarch64
 #
 # With POOLBENCH_NO_APT=1, or without apt, it only lists them.
 set -eu
 
-job=${1:?usage: setup.sh bench|test|ci}
+job=${1:?usage: setup.sh bench|test|ci|aarch64}
 required=""
 optional=""
 
@@ -28,6 +28,12 @@ want() { package=$1; shift; "$@" || optional="$optional $package"; }
 look() {
   required=""
   optional=""
+  if [ "$job" = aarch64 ]; then
+    need g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
+    need qemu-user program qemu-aarch64
+    need googletest test -d /usr/src/googletest
+    return
+  fi
   need g++ program "${CXX:-c++}"
   need cmake program cmake
   need ninja-build program ninja

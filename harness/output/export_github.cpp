@@ -15,6 +15,7 @@ std::string export_github(const Results& results) {
     for (const Metric* metric : all_metrics()) {
       const Estimate* value = cell.metrics.find(*metric);
       if (value == nullptr || metric->better != kBetter) continue;
+      if (metric == &metrics::kQuietShare) continue;  // A noisier host must raise no alert.
       entries.push_back({{"name", fmt::format("{} {}", cell.key.name(), metric->name)},
                          {"unit", metric->unit_name()},
                          {"value", value->median},
