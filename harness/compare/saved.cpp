@@ -126,23 +126,26 @@ GateReport compare_saved(const Results& baseline, const Results& candidate,
     for (const GatedMetric& gated : shared) {
       const auto old_values = before.values(*gated.metric);
       const auto new_values = after->values(*gated.metric);
+      // A noisy host leaves a cell with raw P99 alone, and that must not drop its row.
       const Metric& raw = metrics::kP99Ns;
-      const bool is_quiet = gated.metric == &metrics::kP99QuietNs && before.metrics.find(raw) &&
-                            after->metrics.find(raw);
-      if (old_values.empty() && !is_quiet) continue;
+      const bool is_quiet = gated.metric == &metrics::kP99QuietNs;
+      if (before.values(is_quiet ? raw : *gated.metric).empty()) continue;
       GateRow& row = report.rows.emplace_back(GateRow{before.key, gated});
-      if (is_quiet)
+      const auto both_have = [&](const Metric& metric) {
+        return before.metrics.find(metric) && after->metrics.find(metric);
+      };
+      if (is_quiet && both_have(raw)) {
         row.raw_ratio = bounded_ratio(before.metrics.at(raw).median, after->metrics.at(raw).median);
-      row.too_noisy =
-          is_quiet && !(before.metrics.find(*gated.metric) && after->metrics.find(*gated.metric));
+        row.too_noisy = !both_have(*gated.metric);
+      }
       row.overloaded = before.status == Status::overloaded && !before.metrics.find(*gated.metric);
       if (row.too_noisy) {
         row.reason = "too little of the time was quiet; measure on a free machine";
+      } else if (row.overloaded) {
+        row.reason = "the baseline is overloaded; lower the rate or add workers";
       } else if (new_values.empty()) {
         row.verdict = Verdict::invalid;
         row.reason = "the candidate did not measure this metric";
-      } else if (row.overloaded) {
-        row.reason = "the baseline is overloaded; lower the rate or add workers";
       } else {
         judge_metric(row, old_values, new_values, risk);
       }

@@ -29,7 +29,7 @@ inline boost::asio::execution_context& asio_context() {
   return *context;
 }
 
-/// A function that Asio has asked a pool to run. It is the waiter of an Offer.
+/// A function that Asio has asked a pool to run. It is the waiter of a PostAttempt.
 template <class Pool>
 class AsioJob {
  public:
@@ -50,7 +50,7 @@ class AsioJob {
   virtual ~AsioJob() = default;
 
  private:
-  friend Offer;
+  friend PostAttempt;
 
   template <class Function>
   struct Holding;
@@ -96,7 +96,7 @@ class AsioJob {
   static bool settle(Owner& job) {
     Pool& pool = job->pool_;
     try {
-      if (Offer::make(pool, *job) == Offer::Outcome::taken) {
+      if (PostAttempt::make(pool, *job) == PostAttempt::Outcome::taken) {
         [[maybe_unused]] const AsioJob* owned_by_its_ticket = job.release();
         return true;
       }

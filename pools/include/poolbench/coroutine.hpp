@@ -16,7 +16,7 @@ namespace detail {
 ///
 /// A pool that is full or stopped may run or destroy a task before `post` returns. The waiter is
 /// then not called, and stays with the poster, so a retry never nests inside the attempt before it.
-class Offer {
+class PostAttempt {
  public:
   enum class Outcome {
     taken,  ///< The waiter gets one call from some thread, and may be gone already.
@@ -27,26 +27,27 @@ class Offer {
   /// Throws what `pool.post` throws, and the waiter then stays with the poster too.
   template <class Pool, class Waiter>
   static Outcome make(Pool& pool, Waiter& waiter) {
-    Offer offer(&waiter);
+    PostAttempt attempt(&waiter);
     try {
-      pool.post(Ticket<Waiter>(waiter, offer));
+      pool.post(Ticket<Waiter>(waiter, attempt));
     } catch (...) {
       // An on_rejected that keeps the task and then throws has still taken it.
-      if (offer.outcome_ != Outcome::taken) throw;
+      if (attempt.outcome_ != Outcome::taken) throw;
     }
-    return offer.outcome_;
+    return attempt.outcome_;
   }
 
-  Offer(const Offer&) = delete;
-  Offer& operator=(const Offer&) = delete;
+  PostAttempt(const PostAttempt&) = delete;
+  PostAttempt& operator=(const PostAttempt&) = delete;
 
  private:
   template <class Waiter>
   class Ticket {
    public:
-    Ticket(Waiter& waiter, const Offer& offer) noexcept : waiter_(&waiter), offer_(&offer) {}
+    Ticket(Waiter& waiter, const PostAttempt& attempt) noexcept
+        : waiter_(&waiter), attempt_(&attempt) {}
     Ticket(Ticket&& other) noexcept
-        : waiter_(std::exchange(other.waiter_, nullptr)), offer_(other.offer_) {}
+        : waiter_(std::exchange(other.waiter_, nullptr)), attempt_(other.attempt_) {}
     ~Ticket() {
       if (Waiter* waiter = redeem(Outcome::dropped)) waiter->drop();
     }
@@ -56,25 +57,25 @@ class Offer {
     }
 
    private:
-    // A later offer may have the address of this ticket's own, but not its waiter as well.
+    // A later attempt may have the address of this ticket's own, but not its waiter as well.
     Waiter* redeem(Outcome if_still_posting) noexcept {
       Waiter* waiter = std::exchange(waiter_, nullptr);
-      if (waiter == nullptr || current_ != offer_ || current_->waiter_ != waiter) return waiter;
+      if (waiter == nullptr || current_ != attempt_ || current_->waiter_ != waiter) return waiter;
       current_->outcome_ = if_still_posting;
       return nullptr;
     }
 
     Waiter* waiter_;
-    const Offer* offer_;  // Only compared: it may have ended.
+    const PostAttempt* attempt_;  // Only compared: it may have ended.
   };
 
-  explicit Offer(const void* waiter) noexcept : waiter_(waiter) { current_ = this; }
-  ~Offer() { current_ = outer_; }
+  explicit PostAttempt(const void* waiter) noexcept : waiter_(waiter) { current_ = this; }
+  ~PostAttempt() { current_ = outer_; }
 
-  static inline constinit thread_local Offer* current_ = nullptr;
+  static inline constinit thread_local PostAttempt* current_ = nullptr;
 
   const void* const waiter_;
-  Offer* const outer_ = current_;
+  PostAttempt* const outer_ = current_;
   Outcome outcome_ = Outcome::taken;
 };
 
@@ -88,9 +89,9 @@ class ScheduleAwaiter {
   // Not inlined: once a worker has the ticket, nothing of the post may live in the frame.
   [[gnu::noinline]] bool await_suspend(std::coroutine_handle<> coroutine) {
     coroutine_ = coroutine;
-    const Offer::Outcome outcome = Offer::make(*pool_, *this);
-    if (outcome == Offer::Outcome::taken) return true;
-    dropped_ = outcome == Offer::Outcome::dropped;
+    const PostAttempt::Outcome outcome = PostAttempt::make(*pool_, *this);
+    if (outcome == PostAttempt::Outcome::taken) return true;
+    dropped_ = outcome == PostAttempt::Outcome::dropped;
     return false;
   }
 
@@ -99,7 +100,7 @@ class ScheduleAwaiter {
   }
 
  private:
-  friend Offer;
+  friend PostAttempt;
 
   void run() { coroutine_.resume(); }
   void drop() {
