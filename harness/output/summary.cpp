@@ -116,7 +116,9 @@ std::string workload_text(const Results& results, const PlannedWorkload& workloa
       places.emplace(cell.key.pool, places.size());
     }
   }
-  std::ranges::stable_sort(cells, {}, [&](const Cell* cell) { return places.at(cell->key.pool); });
+  std::ranges::sort(cells, {}, [&](const Cell* cell) {
+    return std::pair(places.at(cell->key.pool), cell->key.workers);
+  });
   std::string text = fmt::format("\n== {}: {}\n\n", workload.label.text(), workload.description);
   for (const std::string& sentence : results.findings.at(workload.label))
     text += fmt::format("  {}\n", sentence);

@@ -148,7 +148,7 @@ TEST_F(Gate, ComparingNothingIsInvalid) {
 TEST_F(Gate, TwoOverloadedSidesAreInconclusiveAndTwoBrokenOnesInvalid) {
   for (const auto& [status, verdict] : {std::pair{Status::overloaded, Verdict::inconclusive},
                                         {Status::timeout, Verdict::invalid}}) {
-    baseline_ = [status = status](const TrialSpec&) { return TrialRecord{status}; };
+    baseline_ = [ending = status](const TrialSpec&) { return TrialRecord{ending}; };
     for (int order = 0; order < 8; ++order) EXPECT_EQ(run(baseline_).verdict(), verdict);
   }
 }

@@ -126,7 +126,7 @@ void calibrate_presets(const std::string& command, const std::filesystem::path& 
   std::vector<Results> standards;
   for (const std::string preset : {"quick", "standard", "standard", "standard"}) {
     const std::string seed = std::to_string(table.size());
-    const std::filesystem::path folder = out / (preset + "-" + seed);
+    const std::filesystem::path folder = out / fmt::format("{}-{}", preset, seed);
     std::filesystem::remove_all(folder);
     fmt::print(stderr, "Running {}\n", folder.string());
     const Clock::time_point start = Clock::now();
