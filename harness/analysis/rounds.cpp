@@ -25,7 +25,10 @@ bool is_within_reach(const Comparison& comparison) {
   if (comparison.rounds < kMostTrialsForP99) return true;
   const Estimate& ratio = comparison.ratio;
   const double gap = std::abs(std::log(ratio.median));
-  const double room = std::max(gap, std::log1p(comparison.metric->margin()) - gap);
+  const double margin = std::log1p(comparison.metric->margin());
+  // A median that stays just within the margin is hardly ever shown to be there.
+  const bool settled = comparison.rounds >= 2 * kMostTrialsForP99;
+  const double room = settled && gap < margin ? margin - gap : std::max(gap, margin - gap);
   const double excess = std::log(ratio.high / ratio.low) / 2 / room;
   return static_cast<double>(comparison.rounds) * excess * excess < kMostTrialsOfCell;
 }
@@ -34,12 +37,16 @@ bool is_within_reach(const Comparison& comparison) {
 
 Rounds::Rounds(const Plan& plan, const std::vector<FinishedTrial>& done)
     : plan_(plan), trials_(plan.cells.size()) {
+  double round_s = 0;
   for (std::size_t i = 0; i < plan.cells.size(); ++i) {
+    round_s += plan.cells[i].expected_s;
     const CellKey& key = plan.cells[i].spec.cell;
     if (!plan.cells[i].supported) continue;
     sweeps_[key.workload].cells.push_back(i);
     sweeps_[key.workload].sizes.insert(key.workers);
   }
+  tight_budget_ =
+      plan.budget.count() > 0 && to_seconds(plan.budget) < kMostTrialsForTieBreak * round_s;
   for (const FinishedTrial& trial : done) add(trial);
 }
 
@@ -86,14 +93,20 @@ void Rounds::want_evidence(const Label& workload, Sweep& sweep) {
     const Cell& cell =
         (measured[planned.spec.cell] = {index, summarize(planned, trials_[index], 0)}).second;
     cells.push_back(&cell);
-    const bool thin = cell.status == Status::ok && planned.spec.phases.latency &&
-                      cell.samples < kTasksForP99 && cell.latency_trials() < kMostTrialsForP99;
-    if (can_run(index) && (cell.trials < kLeastTrials || thin))
-      wishes[Urgency::answer][index] = thin || cell.trials < kLeastLatencyTrials;
+    if (can_run(index) && cell.trials < kLeastTrials)
+      wishes[Urgency::answer][index] = cell.trials < kLeastLatencyTrials;
   }
 
   const Standings standings(
       plan_, *std::ranges::find(plan_.workloads, workload, &PlannedWorkload::label), cells);
+  for (const auto& [key, entry] : measured) {
+    const auto& [index, cell] = entry;
+    const bool thin = cell.status == Status::ok && plan_.cells[index].spec.phases.latency &&
+                      cell.samples < kTasksForP99 && cell.latency_trials() < kMostTrialsForP99;
+    const bool urgent = !tight_budget_ || (standings.best != nullptr &&
+                                           standings.best->leader->key.workers == key.workers);
+    if (thin) wishes[urgent ? Urgency::answer : Urgency::details][index] = true;
+  }
   for (const auto& [workers, standing] : standings.by_size) {
     const CellKey* beaten = nullptr;
     for (const Comparison& comparison : standing.comparisons) {

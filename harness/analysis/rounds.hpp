@@ -54,6 +54,8 @@ class Rounds {
   std::vector<std::vector<TrialRecord>> trials_;  // By cell, in order of round.
   std::map<Label, Sweep> sweeps_;
   double spent_s_ = 0;
+  // Whether full P99s at every size would leave too few rounds for any verdict.
+  bool tight_budget_ = false;
 };
 
 }  // namespace poolbench::detail

@@ -81,7 +81,7 @@ Preset make_preset(PresetName name, unsigned cores) {
              thread_counts({1, 8, widest})},
             {},
             1,
-            36s,
+            39s,
             20ms};
   }
   if (name == PresetName::standard) {
@@ -96,7 +96,7 @@ Preset make_preset(PresetName name, unsigned cores) {
                            {"empty", "spin:work=1us", "tree:depth=7"}),
          step_section()},
         5,
-        280s,
+        284s,
         20ms};
   }
   return full_preset(cores);
