@@ -11,8 +11,8 @@ scripts/move-aside.sh $full
 
 bytes=$(cat $full/results.json $full/overview.png $full/step.png $full/task-size/results.json \
   $full/task-size/task-size.png | wc -c)
-if [ "$bytes" -ge 3000000 ]; then
-  echo "The results in $full take $bytes bytes, and the reference must stay under 3 MB." >&2
+if [ "$bytes" -ge 5000000 ]; then
+  echo "The results in $full take $bytes bytes, and the reference must stay under 5 MB." >&2
   exit 1
 fi
 

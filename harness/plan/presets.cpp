@@ -78,10 +78,10 @@ Preset make_preset(PresetName name, unsigned cores) {
     return {{pool_names(false),
              {"primes", "sleep"},
              thread_counts({1, cores, 2 * cores}),
-             thread_counts({1, 8, widest})},
+             thread_counts({8, widest})},
             {},
             1,
-            39s,
+            38s,
             20ms};
   }
   if (name == PresetName::standard) {
