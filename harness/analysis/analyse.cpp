@@ -1,6 +1,7 @@
 #include "harness/analysis/analyse.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "harness/analysis/cells.hpp"
 #include "harness/analysis/findings.hpp"
@@ -14,15 +15,18 @@ namespace {
 // The plan's ideal rests on what a task cost at the start, and a shared CPU may have been slow
 // then.
 void correct_ideals(const std::vector<Cell*>& cells, WorkloadKind kind, unsigned cores) {
+  // A task costs at most the CPU time that a whole process spent on it, with a pool or without.
+  double task_ns = std::numeric_limits<double>::infinity();
+  for (const Cell* cell : cells) {
+    const Estimate* cpu = cell->metrics.find(metrics::kCpuNsPerTask);
+    if (cpu != nullptr && cpu->median > 0 && kind == WorkloadKind::cpu)
+      task_ns = std::min(task_ns, cpu->median);
+  }
   double factor = 1;
   for (const Cell* cell : cells) {
     const Estimate* speed = cell->metrics.find(metrics::kTasksPerS);
     if (!cell->is_ranked() || speed == nullptr || cell->ideal_tasks_per_s == 0) continue;
-    // A task costs at most the CPU time that a whole process spent on it.
-    const double proven = kind == WorkloadKind::cpu
-                              ? 1e9 * std::min(cell->key.workers, cores) /
-                                    cell->metrics.at(metrics::kCpuNsPerTask).median
-                              : 0;
+    const double proven = 1e9 * std::min(cell->key.workers, cores) / task_ns;
     factor = std::max(factor, std::max(proven, speed->median) / cell->ideal_tasks_per_s);
   }
   for (Cell* cell : cells) cell->ideal_tasks_per_s *= factor;
