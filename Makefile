@@ -43,7 +43,7 @@ validate: ## Check the harness against queueing theory (1 minute)
 	$(call build,bench,poolbench_lab)
 	$(LAB) validate
 
-race: ## Race the stealing pool against its peers and its targets (12 minutes)
+race: ## Race the stealing pool against its peers and its targets (10 minutes)
 	$(call build,bench,poolbench_lab stealing_footprint)
 	@$(LAB) race $(ARGS); raced=$$?; echo; $(BUILD)/tools/stealing_footprint && exit $$raced
 
