@@ -31,17 +31,17 @@ void generate(PhaseRun& phase, const OfferedLoad& offer, Clock::time_point start
   }
 }
 
-// In a closed loop, an arrival is due as soon as its client has the answer to the last one.
+// In a closed loop, an arrival is due as soon as its client is done with the last one.
 void act_as_client(PhaseRun& phase, const OfferedLoad& offer, Clock::time_point start,
                    unsigned number, unsigned clients, std::vector<Sample>& samples) {
   for (std::size_t i = number; Clock::now() < start && !phase.stopping(); i += clients) {
-    phase.pool().arrive(samples.size() + i, 1);
+    phase.arrive_as_client(samples.size() + i);
   }
   for (std::size_t i = number; i < samples.size() && !phase.stopping(); i += clients) {
     const std::chrono::nanoseconds now = Clock::now() - start;
     if (now >= offer.length) break;
     samples[i].due = samples[i].posted = now;
-    phase.pool().arrive(i, 1);
+    phase.arrive_as_client(i);
   }
 }
 

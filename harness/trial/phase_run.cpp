@@ -32,7 +32,9 @@ void PhaseRun::produce(const std::function<void(unsigned)>& producer) {
       pthread_setname_np(pthread_self(), "producer");
       const std::uint64_t inherited = pool_->ledger().completed_by_this_thread();
       producer(number);
-      ran_inline_ += pool_->ledger().completed_by_this_thread() - inherited;
+      if (!setup_.load.shape.clients_work) {
+        ran_inline_ += pool_->ledger().completed_by_this_thread() - inherited;
+      }
       --active_producers_;
       // Staying keeps this thread's clock readable, and the count of the pool's threads exact.
       stopping_.wait(false);
@@ -40,6 +42,11 @@ void PhaseRun::produce(const std::function<void(unsigned)>& producer) {
   }
   last_look_ = Clock::now();
   cpu_at_last_look_ = process_cpu_time();
+}
+
+void PhaseRun::arrive_as_client(std::uint64_t id) {
+  pool_->arrive(id, 1);
+  std::this_thread::sleep_for(setup_.load.shape.client_gap);
 }
 
 // Looks are at most 20 ms apart. A far longer gap is the pool's doing only if it kept the CPUs
@@ -82,6 +89,7 @@ bool PhaseRun::stalled() const {
 
 std::chrono::nanoseconds PhaseRun::pool_cpu() {
   std::chrono::nanoseconds others = setup_.others.cpu_time();
+  if (setup_.load.shape.clients_work) return process_cpu_time() - others;
   for (auto& producer : producers_) {
     clockid_t clock{};
     pthread_getcpuclockid(producer.native_handle(), &clock);

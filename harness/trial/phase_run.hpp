@@ -42,6 +42,8 @@ class PhaseRun {
 
   /// Starts the workload's producers. Each is given its number, and should heed stopping().
   void produce(const std::function<void(unsigned)>& producer);
+  /// In a closed loop: makes one arrival, waits for its answer, and sleeps through the gap.
+  void arrive_as_client(std::uint64_t id);
   [[nodiscard]] bool producing() const { return active_producers_ > 0; }
   [[nodiscard]] bool stopping() const { return stopping_.load(std::memory_order_relaxed); }
 
@@ -53,7 +55,7 @@ class PhaseRun {
   /// The longest that tasks were outstanding and none completed.
   [[nodiscard]] std::chrono::nanoseconds longest_stall() const { return longest_stall_; }
   [[nodiscard]] bool stalled() const;
-  /// The CPU time so far of the pool's threads.
+  /// The CPU time so far of the pool's threads, and of clients that work beside them.
   [[nodiscard]] std::chrono::nanoseconds pool_cpu();
 
   /// Stops the producers and cancels the backlog.

@@ -66,7 +66,7 @@ void measure_throughput(const TrialSetup& setup, std::chrono::nanoseconds durati
   const unsigned clients = setup.load.shape.clients;
   phase.produce([&](unsigned number) {
     if (clients == 0) return flood(phase, setup, next_arrival);
-    for (std::uint64_t id = number; !phase.stopping(); id += clients) phase.pool().arrive(id, 1);
+    for (std::uint64_t id = number; !phase.stopping(); id += clients) phase.arrive_as_client(id);
   });
   phase.watch_until(Clock::now() + duration / 5);
   const std::optional<Reading> first = read_at_edge(phase);

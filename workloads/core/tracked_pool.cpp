@@ -1,7 +1,5 @@
 #include "workloads/core/tracked_pool.hpp"
 
-#include <poolbench/pool_types.hpp>
-
 namespace poolbench::detail {
 namespace {
 
@@ -58,14 +56,9 @@ void TrackedPool::post(std::uint64_t first, std::uint64_t count, std::size_t cap
   }
 }
 
-template <class Send>
-void TrackedPool::send_one(std::uint64_t id, Send send) {
+Job TrackedPool::issue(std::uint64_t id) {
   ledger_.issue(mark_of(id));
-  try {
-    send(Job{this, id});
-  } catch (const TaskRejected&) {
-    ++rejected_;
-  }
+  return {this, id};
 }
 
 void TrackedPool::spawn(std::uint64_t id) {

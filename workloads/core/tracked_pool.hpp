@@ -8,6 +8,7 @@
 
 #include <poolbench/detail/executor.hpp>
 #include <poolbench/detail/workload.hpp>
+#include <poolbench/pool_types.hpp>
 
 #include "base/clocks.hpp"
 #include "workloads/core/ledger.hpp"
@@ -36,6 +37,17 @@ class TrackedPool {
   void spawn(std::uint64_t id);
   void post_urgent(std::uint64_t id);
   std::optional<std::future<std::uint64_t>> submit(std::uint64_t id);
+  /// Any other way to hand over one task: `send(job)` must see to it that the job runs once.
+  template <class Send>
+  void send_one(std::uint64_t id, Send send) {
+    const Job job = issue(id);
+    try {
+      send(job);
+    } catch (const TaskRejected&) {
+      ++rejected_;
+    }
+  }
+  [[nodiscard]] Executor& executor() { return executor_; }
   /// Returns the answer, and counts `forks` completed tasks.
   std::uint64_t solve(const ForkJoinProblem& problem, std::uint64_t forks);
   /// Ends an arrival's latency now, unless one of its tasks ends later.
@@ -58,8 +70,7 @@ class TrackedPool {
 
   enum class Mode { untimed, timed, cancelled };
 
-  template <class Send>
-  void send_one(std::uint64_t id, Send send);
+  Job issue(std::uint64_t id);
   Outcome run_timed(std::uint64_t id);
   void fail_task(const char* cause);
 

@@ -40,6 +40,10 @@ struct Shape {
   std::optional<Surge> surge;
   /// For a closed loop, the threads that each wait for one arrival before they make the next.
   unsigned clients = 0;
+  /// How long a client sleeps between an answer and its next arrival.
+  std::chrono::nanoseconds client_gap{};
+  /// The clients do part of the work, so their CPU time counts as the pool's.
+  bool clients_work = false;
   /// What a task must wait for at the least, where `demand` has to be measured.
   std::chrono::nanoseconds least_wait{};
 };
