@@ -1,16 +1,17 @@
 #!/bin/sh
 # Installs the Debian packages that a job needs and does not find.
 #
-#   scripts/setup.sh bench|test|ci|aarch64
+#   scripts/setup.sh bench|test|ci|fuzz|aarch64
 #
 # With POOLBENCH_NO_APT=1, or without apt, it only lists them.
 set -eu
 
-job=${1:?usage: setup.sh bench|test|ci|aarch64}
+job=${1:?usage: setup.sh bench|test|ci|fuzz|aarch64}
 required=""
 optional=""
 
 program() { command -v "$1" >/dev/null; }
+daemon() { program "$1" || [ -x "/usr/sbin/$1" ]; }
 
 header() {
   for folder in /usr/include /usr/local/include $(echo "${CMAKE_PREFIX_PATH:-}" | tr : ' '); do
@@ -45,11 +46,17 @@ look() {
   need libhowardhinnant-date-dev header date/date.h
   need libtomlplusplus-dev header toml++/toml.h
   need nlohmann-json3-dev header nlohmann/json.hpp
+  need rapidjson-dev header rapidjson/reader.h
+  need zlib1g-dev header zlib.h
   want libtbb-dev header oneapi/tbb.h
   want libconcurrentqueue-dev header concurrentqueue
   want libeigen3-dev header eigen3/Eigen
   want "python3-matplotlib python3-jinja2" modules matplotlib jinja2
-  if [ "$job" = bench ]; then return; fi
+  if [ "$job" = fuzz ]; then
+    need clang-19 program clang++-19
+    need libclang-rt-19-dev test -e "$(clang++-19 -print-resource-dir 2>/dev/null)/include/fuzzer"
+  fi
+  if [ "$job" = bench ] || [ "$job" = fuzz ]; then return; fi
 
   required="$required$optional"
   optional=""
@@ -63,6 +70,7 @@ look() {
   need "python3-pytest python3-scipy python3-selenium" modules matplotlib pytest scipy selenium
   need libglib2.0-dev header glib-2.0/glib.h
   need pkgconf program pkg-config
+  need nginx-light daemon nginx
   need chromium program chromium
   need chromium-driver program chromedriver
   if [ "$job" = test ]; then return; fi
