@@ -14,10 +14,11 @@ target_include_directories(poolbench_harness
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(poolbench_harness
   PUBLIC poolbench::pools
-  PRIVATE poolbench_base benchmark::benchmark fmt::fmt
+  PRIVATE poolbench_base benchmark::benchmark fmt::fmt ZLIB::ZLIB
           $<BUILD_INTERFACE:${POOLBENCH_CSV_LIBRARY}> $<INSTALL_INTERFACE:poolbench::csv>
           "$<BUILD_INTERFACE:Boost::headers;CLI11::CLI11;date::date;nlohmann_json::nlohmann_json>")
-target_include_directories(poolbench_harness SYSTEM PRIVATE ${POOLBENCH_TOML_DIR})
+target_include_directories(poolbench_harness SYSTEM
+  PRIVATE ${POOLBENCH_RAPIDJSON_DIR} ${POOLBENCH_TOML_DIR})
 poolbench_warnings(poolbench_harness)
 
 if(TBB_FOUND)
