@@ -8,15 +8,32 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/text.hpp"
 #include "base/usage_error.hpp"
 
 namespace poolbench::detail {
 
+/// These two also take "10,000", "10_000", "1e4", "10k" and "1.5M".
 std::int64_t parse_integer(const std::string& what, const std::string& text, std::int64_t least,
                            std::int64_t most);
 double parse_number(const std::string& what, const std::string& text, double least, double most);
+
+/// Events a second: such a number, alone or as in "10k/s", "600/min" or "50 rps".
+double parse_rate(const std::string& what, const std::string& text, double least, double most);
+
+/// "0.7" or "70%".
+double parse_fraction(const std::string& what, const std::string& text, double least, double most);
+
+/// "2" or "2x".
+double parse_factor(const std::string& what, const std::string& text, double least, double most);
+
+/// "1,2,8", "1 2 8" or "1-4,8". The result is ascending and has no repeats.
+std::vector<unsigned> parse_counts(const std::string& what, const std::string& text, unsigned most);
+
+/// "on", "true" or "yes", or their opposites.
+bool parse_switch(const std::string& what, const std::string& text);
 
 /// "5%" is 0.05. `most` is a percentage too.
 double parse_percent(const std::string& what, const std::string& text, double most);

@@ -18,7 +18,7 @@ class BadFile : public UsageError {
   using UsageError::UsageError;
 };
 
-/// The error for a `name` that is not among `known`. It suggests the nearest one.
+/// The error for a `name` that is not among `known`. It suggests one that is close.
 UsageError unknown_name(const std::string& what, const std::string& name,
                         const std::vector<std::string>& known);
 

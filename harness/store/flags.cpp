@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include <poolbench/pool_types.hpp>
 
 #include "base/quantities.hpp"
+#include "harness/pools/registry.hpp"
+#include "workloads/core/registry.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -22,27 +22,36 @@ void refuse_together(const Flags& flags, const char* first, const char* second) 
 Phases parse_phases(const std::string& text) {
   Phases phases{false, false};
   for (const auto& name : split_list("--phases", text)) {
-    const int which = parse_name<int>("phase", name, std::array{"throughput", "latency", "both"});
+    const int which =
+        parse_name<int>("phase", name, std::array{"throughput", "latency", "both", "all"});
     phases = {phases.throughput || which != 1, phases.latency || which != 0};
   }
   return phases;
 }
 
-std::optional<TraceSource> parse_trace_source(const Flags& flags) {
-  const auto* columns = find_flag(flags, "columns");
-  const auto* speed = find_flag(flags, "speed");
-  if (!flags.contains("trace")) {
-    if (columns || speed) throw UsageError("--columns and --speed need a --trace");
-    return std::nullopt;
+// "all" stands for `every` name, unless one of them is called so.
+std::vector<Label> parse_labels(const Flags& flags, const std::string& name,
+                                std::vector<Label> (*every)()) {
+  if (!flags.contains(name)) return {};
+  std::vector<Label> labels;
+  for (const std::string& item : split_list("--" + name, flags.at(name))) {
+    std::vector<Label> meant = normalized(item) == "all" ? every() : std::vector<Label>();
+    if (meant.empty() || std::ranges::count(meant, Label("all")) > 0) meant = {item};
+    labels.insert(labels.end(), meant.begin(), meant.end());
   }
-  return TraceSource{flags.at("trace"), columns ? *columns : "",
-                     speed ? parse_number("--speed", *speed, 0.001, 1e9) : 1};
+  return labels;
 }
 
-std::vector<Label> parse_labels(const Flags& flags, const std::string& name) {
-  if (!flags.contains(name)) return {};
-  const std::vector<std::string> items = split_list("--" + name, flags.at(name));
-  return {items.begin(), items.end()};
+std::vector<Label> every_pool() {
+  std::vector<Label> names;
+  for (const PoolEntry* entry : available_pools()) names.emplace_back(entry->name);
+  return names;
+}
+
+std::vector<Label> every_workload() {
+  std::vector<Label> names;
+  for (const WorkloadEntry& entry : workloads().all()) names.emplace_back(entry.name);
+  return names;
 }
 
 Flags arrival_flags(const ArrivalDefaults& defaults) {
@@ -64,7 +73,7 @@ std::vector<std::string> with_flags(std::vector<std::string> command, const Flag
 ArrivalDefaults parse_arrival_defaults(const Flags& flags) {
   ArrivalDefaults defaults;
   if (const auto* text = find_flag(flags, "rate")) {
-    defaults.rate = parse_number("--rate", *text, kLeastRate, kMostRate);
+    defaults.rate = parse_rate("--rate", *text, kLeastRate, kMostRate);
   }
   if (const auto* text = find_flag(flags, "arrivals")) {
     defaults.spacing = parse_name<ArrivalPattern::Spacing>("--arrivals", *text, kSpacingNames);
@@ -73,6 +82,42 @@ ArrivalDefaults parse_arrival_defaults(const Flags& flags) {
     defaults.producers = parse_integer("--producers", *text, 1, kMostProducers);
   }
   return defaults;
+}
+
+Flags trace_flags(const TraceSource& source) {
+  Flags flags{{"trace", source.file}, {"speed", fmt::to_string(source.speed)}};
+  if (!source.columns.empty()) flags["columns"] = source.columns;
+  if (source.format)
+    flags["trace-format"] = kTraceFormatNames.at(static_cast<std::size_t>(*source.format));
+  if (!source.log_format.empty()) flags["log-format"] = source.log_format;
+  if (!source.span.empty()) flags["span"] = source.span;
+  if (source.cpu_share) flags["cpu-share"] = fmt::to_string(*source.cpu_share);
+  if (source.spread) flags["spread"] = *source.spread ? "on" : "off";
+  return flags;
+}
+
+std::optional<TraceSource> parse_trace_source(const Flags& flags) {
+  if (!flags.contains("trace")) {
+    for (const char* name :
+         {"columns", "speed", "trace-format", "log-format", "span", "cpu-share", "spread"}) {
+      if (flags.contains(name)) throw UsageError(fmt::format("--{} needs a --trace", name));
+    }
+    return std::nullopt;
+  }
+  TraceSource source{flags.at("trace")};
+  for (const auto& [name, text] : flags) {
+    const std::string flag = "--" + name;
+    if (name == "columns") source.columns = text;
+    if (name == "speed") source.speed = parse_factor(flag, text, 0.001, 1e9);
+    if (name == "trace-format")
+      source.format = parse_name<TraceFormat>(flag, text, kTraceFormatNames);
+    if (name == "log-format") source.log_format = text;
+    if (name == "span") source.span = text;
+    if (name == "cpu-share") source.cpu_share = parse_fraction(flag, text, 0, 1);
+    if (name == "spread") source.spread = parse_switch(flag, text);
+    if (name == "seed") source.seed = parse_integer(flag, text, 0, INT64_MAX);
+  }
+  return source;
 }
 
 Flags selection_flags(const Selection& selection) {
@@ -90,10 +135,7 @@ Flags selection_flags(const Selection& selection) {
   if (selection.load > 0) flags["load"] = fmt::to_string(selection.load);
   if (selection.seed != 1) flags["seed"] = std::to_string(selection.seed);
   if (selection.timeout) flags["timeout"] = spell_duration(*selection.timeout);
-  if (const auto& trace = selection.trace) {
-    flags.insert({{"trace", trace->file}, {"speed", fmt::to_string(trace->speed)}});
-    if (!trace->columns.empty()) flags["columns"] = trace->columns;
-  }
+  if (selection.trace) flags.merge(trace_flags(*selection.trace));
   return flags;
 }
 
@@ -101,23 +143,17 @@ Selection parse_selection(const Flags& flags) {
   refuse_together(flags, "rate", "load");
   for (const char* timing : {"rate", "load", "arrivals"}) refuse_together(flags, "trace", timing);
 
-  Selection selection{.pools = parse_labels(flags, "pools"),
-                      .workloads = parse_labels(flags, "workloads"),
+  Selection selection{.pools = parse_labels(flags, "pools", every_pool),
+                      .workloads = parse_labels(flags, "workloads", every_workload),
                       .arrivals = parse_arrival_defaults(flags),
                       .trace = parse_trace_source(flags)};
-  if (const auto* text = find_flag(flags, "threads")) {
-    std::set<unsigned> counts;
-    for (const auto& item : split_list("--threads", *text)) {
-      counts.insert(parse_integer("--threads", item, 1, kMaxWorkers));
-    }
-    selection.threads.assign(counts.begin(), counts.end());
-  }
   for (const auto& [name, text] : flags) {
     const std::string flag = "--" + name;
+    if (name == "threads") selection.threads = parse_counts(flag, text, kMaxWorkers);
     if (name == "rounds") selection.rounds = parse_integer(flag, text, 1, kMostRounds);
     if (name == "duration") selection.duration = parse_duration(flag, text, 1ms);
     if (name == "phases") selection.phases = parse_phases(text);
-    if (name == "load") selection.load = parse_number(flag, text, 0.001, 10);
+    if (name == "load") selection.load = parse_fraction(flag, text, 0.001, 10);
     if (name == "seed") selection.seed = parse_integer(flag, text, 0, INT64_MAX);
     if (name == "timeout") selection.timeout = parse_duration(flag, text, 100ms, 240h);
   }
@@ -130,10 +166,9 @@ Flags spec_flags(const TrialSpec& spec) {
   for (const auto& [key, value] : arrival_flags(spec.arrivals)) {
     if (spec.cell.workload.find(key) == nullptr) workload += fmt::format(":{}={}", key, value);
   }
-  Flags flags = selection_flags({.duration = spec.duration,
-                                 .phases = spec.phases,
-                                 .trace = spec.trace,
-                                 .timeout = spec.timeout});
+  Flags flags =
+      selection_flags({.duration = spec.duration, .phases = spec.phases, .timeout = spec.timeout});
+  if (spec.trace) flags.merge(trace_flags(spec.trace->for_child()));
   flags.insert({{"pool", spec.cell.pool.text()},
                 {"workload", workload},
                 {"workers", std::to_string(spec.cell.workers)},
@@ -167,7 +202,7 @@ TrialSpec parse_spec(const Flags& flags) {
     spec.latency_duration = parse_duration("--latency-duration", *text, 1ms);
   }
   if (const auto* text = find_flag(flags, "witness")) {
-    spec.witness = parse_name<bool>("--witness", *text, std::array{"off", "on"});
+    spec.witness = parse_switch("--witness", *text);
   }
   return spec;
 }

@@ -25,7 +25,12 @@ std::vector<std::string> with_flags(std::vector<std::string> command, const Flag
 Flags selection_flags(const Selection& selection);
 Selection parse_selection(const Flags& flags);
 
-/// The flags of `poolbench trial`. The arrival defaults become part of the workload's label.
+/// `trace` and the flags that say how to read it. The seed is left to the caller.
+Flags trace_flags(const TraceSource& source);
+std::optional<TraceSource> parse_trace_source(const Flags& flags);
+
+/// The flags of `poolbench trial`. The arrival defaults become part of the workload's label, and a
+/// trace that has been read is named by its copy.
 Flags spec_flags(const TrialSpec& spec);
 TrialSpec parse_spec(const Flags& flags);
 

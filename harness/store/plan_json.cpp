@@ -29,7 +29,9 @@ void from_json(const Json& json, CellSettings& settings) {
 }
 
 void to_json(Json& json, const PlannedCell& cell) {
-  json = {{"spec", spec_flags(cell.spec)},
+  TrialSpec spec = cell.spec;
+  if (spec.trace) spec.trace->copy.reset();  // It ends with this process.
+  json = {{"spec", spec_flags(spec)},
           {"workload", cell.spec.cell.workload},
           {"supported", cell.supported},
           {"computes", cell.computes},
@@ -84,6 +86,7 @@ void to_json(Json& json, const Plan& plan) {
     json["trace"] = {{"file", trace->source.file},   {"columns", trace->source.columns},
                      {"speed", trace->source.speed}, {"tasks", trace->tasks},
                      {"span_s", trace->span_s},      {"fingerprint", trace->fingerprint}};
+    json["trace"]["flags"] = trace_flags(trace->source);
   }
 }
 
@@ -100,6 +103,9 @@ Plan read_plan_heading(const Json& json) {
                   trace.at("tasks"),
                   trace.at("span_s"),
                   trace.value("fingerprint", "")};
+    if (auto source = parse_trace_source(trace.value("flags", Flags())))
+      plan.trace->source = *source;
+    plan.trace->source.seed = plan.seed;
   }
   return plan;
 }
