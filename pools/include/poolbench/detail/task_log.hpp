@@ -1,0 +1,209 @@
+// What a Recorder and its tasks share.
+//
+// Tasks add rows to one buffer while a thread writes the other. The mutex is held only to add a row
+// or to swap the two, never during a write, and a full buffer drops the row. So a task never waits
+// for the disk, and nothing is allocated after the start.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <charconv>
+#include <chrono>
+#include <condition_variable>
+#include <ctime>
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include <poolbench/detail/fork_watcher.hpp>
+#include <poolbench/detail/thread.hpp>
+
+namespace poolbench::detail {
+
+class TaskLog final : private ForkWatcher {
+ public:
+  TaskLog(std::string path, std::size_t buffer) : path_(std::move(path)), capacity_(buffer) {
+    if (buffer == 0) throw std::invalid_argument("a recorder's buffer must hold a task");
+    filling_.reserve(buffer);
+    writing_.reserve(buffer);
+    text_.reserve(2 * kWriteBytes);
+    file_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file_ < 0) throw std::system_error(errno, std::generic_category(), "cannot open " + path_);
+    try {
+      // With signals blocked, a closed pipe or a limit on the file's size is only a failed write.
+      writer_ = start_thread(Task([this] { write_until_closed(); }), 0, true);
+    } catch (...) {
+      ::close(file_);
+      throw;
+    }
+    watch_forks();
+  }
+
+  ~TaskLog() override {
+    unwatch_forks();
+    // In a forked child it has a waiter that does not exist, for whom its destructor would wait.
+    if (forked_) static_cast<void>(wake_.release());  // NOLINT(bugprone-unused-return-value)
+  }
+
+  void add(std::chrono::steady_clock::time_point arrival, std::chrono::nanoseconds cpu,
+           std::chrono::nanoseconds wait) noexcept {
+    if (forked_) return drop(1);
+    std::unique_lock lock(mutex_);
+    if (closed_ || filling_.size() == capacity_) return drop(1);
+    filling_.push_back(
+        {std::chrono::nanoseconds(arrival - start_).count(), cpu.count(), wait.count()});
+    const bool half_full = filling_.size() == (capacity_ + 1) / 2;
+    lock.unlock();
+    if (half_full) wake_->notify_one();
+  }
+
+  [[nodiscard]] std::uint64_t dropped() const noexcept {
+    return dropped_.load(std::memory_order_relaxed);
+  }
+
+  void close() noexcept {
+    if (forked_) return;
+    const std::lock_guard one_at_a_time(closing_);
+    {
+      const std::lock_guard lock(mutex_);
+      if (std::exchange(closed_, true)) return;
+    }
+    wake_->notify_one();
+    pthread_join(writer_, nullptr);
+  }
+
+  /// After close().
+  void throw_any_failure() const {
+    if (error_ != 0)
+      throw std::system_error(error_, std::generic_category(), "cannot write " + path_);
+  }
+
+ private:
+  using Row = std::array<std::int64_t, 3>;
+  static constexpr std::size_t kWriteBytes = 1 << 15;
+
+  // The child has no writer, and the mutex may be locked for ever.
+  void forked() noexcept override { forked_ = true; }
+  void drop(std::uint64_t count) noexcept { dropped_.fetch_add(count, std::memory_order_relaxed); }
+
+  void write_until_closed() {
+    name_this_thread("poolbench", "rec");
+    text_.append("arrival_ns,cpu_ns,wait_ns\n");
+    std::uint64_t noted = 0;
+    for (bool last = false; !last; writing_.clear()) {
+      {
+        std::unique_lock lock(mutex_);
+        wake_->wait_for(lock, std::chrono::milliseconds(200),
+                        [this] { return closed_ || 2 * filling_.size() >= capacity_; });
+        filling_.swap(writing_);
+        last = closed_;
+      }
+      for (const Row& row : writing_) {
+        for (const std::int64_t time : row) append(time) += ',';
+        text_.back() = '\n';
+        ++rows_in_text_;
+        if (text_.size() >= kWriteBytes) flush();
+      }
+      // The reader of traces knows this comment, and warns.
+      if (const std::uint64_t fresh = dropped() - noted; fresh > 0) {
+        text_ += "# dropped ";
+        append(static_cast<std::int64_t>(fresh)) += " tasks\n";
+        noted += fresh;
+      }
+      flush();
+    }
+    if (::close(file_) != 0 && error_ == 0) error_ = errno;
+  }
+
+  std::string& append(std::int64_t number) {
+    std::array<char, 20> digits{};
+    return text_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+  }
+
+  void flush() {
+    std::size_t done = 0;
+    while (error_ == 0 && done < text_.size()) {
+      const ssize_t count = ::write(file_, text_.data() + done, text_.size() - done);
+      if (count < 0 && errno != EINTR) error_ = errno;
+      done += std::max<ssize_t>(count, 0);
+    }
+    if (error_ == 0) {
+      size_ += static_cast<off_t>(done);
+    } else {
+      drop(rows_in_text_);
+      // Half a row would read as a shorter task.
+      [[maybe_unused]] const int fails_on_a_pipe = ::ftruncate(file_, size_);
+    }
+    text_.clear();
+    rows_in_text_ = 0;
+  }
+
+  const std::string path_;
+  const std::size_t capacity_;
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::atomic<std::uint64_t> dropped_ = 0;
+  bool forked_ = false;
+  pthread_t writer_{};
+  std::mutex closing_;
+
+  std::mutex mutex_;
+  std::unique_ptr<std::condition_variable> wake_ = std::make_unique<std::condition_variable>();
+  std::vector<Row> filling_;
+  bool closed_ = false;
+
+  // The writer's own.
+  std::vector<Row> writing_;
+  std::string text_;
+  std::size_t rows_in_text_ = 0;
+  int file_ = -1;
+  off_t size_ = 0;
+  int error_ = 0;
+};
+
+/// Times the rest of its scope on this thread, and adds that to a log.
+class TaskTimer {
+ public:
+  TaskTimer(TaskLog& log, std::chrono::steady_clock::time_point arrival) noexcept
+      : log_(log), arrival_(arrival) {}
+  TaskTimer(const TaskTimer&) = delete;
+  TaskTimer& operator=(const TaskTimer&) = delete;
+
+  ~TaskTimer() {
+    const auto cpu = cpu_time() - cpu_before_;
+    const auto rest = std::chrono::steady_clock::now() - started_ - cpu;
+    // A task that never blocked was off its CPU only because others were on it, which is no part
+    // of the task. Nothing blocks for less than a microsecond, so that needs no system call.
+    const bool blocked = rest > std::chrono::microseconds(1) && times_blocked() != blocked_before_;
+    log_.add(arrival_, cpu, blocked ? rest : std::chrono::nanoseconds());
+  }
+
+ private:
+  static std::chrono::nanoseconds cpu_time() noexcept {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+
+  static long times_blocked() noexcept {
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+  }
+
+  TaskLog& log_;
+  const std::chrono::steady_clock::time_point arrival_;
+  const long blocked_before_ = times_blocked();
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  const std::chrono::nanoseconds cpu_before_ = cpu_time();
+};
+
+}  // namespace poolbench::detail
