@@ -6,7 +6,6 @@ find_package(date REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
-find_library(POOLBENCH_CSV_LIBRARY csv REQUIRED)
 # As headers alone, so that a runner has nothing more to link.
 find_path(POOLBENCH_RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
 find_path(POOLBENCH_TOML_DIR toml++/toml.h REQUIRED)

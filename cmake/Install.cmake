@@ -11,7 +11,7 @@ install(EXPORT poolbenchPools NAMESPACE poolbench:: DESTINATION ${config})
 install(DIRECTORY pools/include/ TYPE INCLUDE)
 install(FILES LICENSE RENAME copyright TYPE DOC)
 
-# What the harness's static libraries leave for a runner to link, besides libcsv and zlib.
+# What the harness's static libraries leave for a runner to link, besides zlib.
 set(linked_packages benchmark fmt)
 if(TBB_FOUND)
   list(APPEND linked_packages TBB)
@@ -49,7 +49,7 @@ pools as headers,\nand the CMake package that adds your own pool to the command.
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   list(TRANSFORM linked_packages REPLACE "(.+)" "lib\\1-dev" OUTPUT_VARIABLE development)
   list(JOIN development ", " development)
-  string(TOLOWER "${development}, libcsv-dev, zlib1g-dev" CPACK_DEBIAN_PACKAGE_DEPENDS)
+  string(TOLOWER "${development}, zlib1g-dev" CPACK_DEBIAN_PACKAGE_DEPENDS)
   # Everything but the charts works without Python, and only a runner needs a compiler.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-matplotlib, python3-jinja2")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), g++ (>= 4:12)")

@@ -15,7 +15,6 @@ target_include_directories(poolbench_harness
 target_link_libraries(poolbench_harness
   PUBLIC poolbench::pools
   PRIVATE poolbench_base benchmark::benchmark fmt::fmt ZLIB::ZLIB
-          $<BUILD_INTERFACE:${POOLBENCH_CSV_LIBRARY}> $<INSTALL_INTERFACE:poolbench::csv>
           "$<BUILD_INTERFACE:Boost::headers;CLI11::CLI11;date::date;nlohmann_json::nlohmann_json>")
 target_include_directories(poolbench_harness SYSTEM
   PRIVATE ${POOLBENCH_RAPIDJSON_DIR} ${POOLBENCH_TOML_DIR})

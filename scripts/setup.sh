@@ -41,7 +41,6 @@ look() {
   need libbenchmark-dev header benchmark/benchmark.h
   need libboost-dev header boost/asio.hpp
   need libcli11-dev header CLI/CLI.hpp
-  need libcsv-dev header csv.h
   need libfmt-dev header fmt/core.h
   need libhowardhinnant-date-dev header date/date.h
   need libtomlplusplus-dev header toml++/toml.h

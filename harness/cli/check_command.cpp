@@ -43,6 +43,9 @@ Action declare_check(CLI::App& flags) {
   probe->declare(flags);
   const CLI::Option* json = flags.add_flag("--json")->description("Print one JSON object");
   return [request, probe, json] {
+    for (auto* names : {&request->pools, &request->scenarios}) {
+      if (names->size() == 1 && normalized(names->front()) == "all") names->clear();
+    }
     request->seed = probe->parsed_seed();
     request->patience = parse_duration("--timeout", probe->timeout, std::chrono::milliseconds(500),
                                        std::chrono::hours(1));

@@ -19,6 +19,17 @@ std::multimap<int, Command>& commands() {
   return by_position;
 }
 
+void refuse_unknown_flag(const CLI::App& command) {
+  std::vector<std::string> known;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back(name);
+  }
+  for (const std::string& word : command.remaining()) {
+    if (word.starts_with("--"))
+      throw unknown_name("flag", word.substr(2, word.find('=') - 2), known);
+  }
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Compares C++ thread pools.", program_invocation_short_name);
   app.set_version_flag("--version",
@@ -42,6 +53,9 @@ int dispatch(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::ExtrasError&) {
+    for (const CLI::App* command : app.get_subcommands()) refuse_unknown_flag(*command);
+    throw;
   }
   return actions.at(app.get_subcommands().front()->get_name())();
 }
@@ -51,6 +65,10 @@ int dispatch(int argc, char** argv) {
 bool add_command(const Command& command) {
   commands().emplace(command.position, command);
   return true;
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const auto& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
 }
 
 int run_command_line(int argc, char** argv, const char* charts_folder) {

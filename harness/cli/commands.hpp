@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace CLI {
 class App;
@@ -26,5 +28,7 @@ struct Command {
 
 /// Called during static initialisation; the result only gives the caller something to initialise.
 bool add_command(const Command& command);
+
+void print_warnings(const std::vector<std::string>& warnings);
 
 }  // namespace poolbench::detail

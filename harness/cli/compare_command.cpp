@@ -53,6 +53,9 @@ GateReport compare_as_asked(Flags flags, const std::vector<std::string>& folders
     request.budget =
         parse_duration("--budget", take_flag(flags, "budget"), std::chrono::seconds(1));
   }
+  // The baseline may have pools that this command lacks.
+  request.all_pools = flags.contains("pools") && normalized(flags.at("pools")) == "all";
+  if (request.all_pools) flags.erase("pools");
   request.selection = parse_selection(flags);
   return compare_executables(request);
 }
@@ -70,7 +73,7 @@ Action declare_compare(CLI::App& app) {
     const std::filesystem::path out = take_flag(flags, "out");
     const Descriptor claim = out.empty() ? Descriptor() : claim_folder(out);
     const GateReport report = compare_as_asked(std::move(flags), *folders);
-    for (const auto& warning : report.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    print_warnings(report.warnings);
     fmt::print("{}", *json ? gate_json(report) : gate_text(report));
     std::fflush(stdout);
     if (!out.empty()) {

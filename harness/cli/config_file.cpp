@@ -21,8 +21,10 @@ bool quote_bare_value(std::string& line) {
   const std::size_t end = code.find_last_not_of(" \t\r,]") + 1;
   if (code.find_first_of("\"'") != std::string::npos || start >= end || end <= equals + 1)
     return false;
-  line.replace(start, end - start,
-               "'" + boost::replace_all_copy(code.substr(start, end - start), " ", ",") + "'");
+  // Blanks part the names of a list, but not a number from its unit.
+  std::string value = code.substr(start, end - start);
+  if (std::isdigit(static_cast<unsigned char>(value[0])) == 0) boost::replace_all(value, " ", ",");
+  line.replace(start, end - start, "'" + value + "'");
   return true;
 }
 
@@ -53,6 +55,7 @@ std::string flag_text(const toml::node& value, const std::string& place) {
   if (value.is_string()) return value.ref<std::string>();
   if (value.is_integer()) return std::to_string(value.ref<std::int64_t>());
   if (value.is_floating_point()) return fmt::to_string(value.ref<double>());
+  if (value.is_boolean()) return value.ref<bool>() ? "true" : "false";
   if (!value.is_array()) throw UsageError(place + " must be a text, a number or a list of them");
   std::vector<std::string> items;
   for (const toml::node& item : *value.as_array()) items.push_back(flag_text(item, place));
@@ -64,7 +67,7 @@ std::string flag_text(const toml::node& value, const std::string& place) {
 Flags read_config(const std::filesystem::path& path, const std::vector<std::string>& known) {
   Flags flags;
   for (const auto& [typed, value] : parse_toml(path)) {
-    const std::string key = normalized(std::string(typed.str()));
+    const std::string key = boost::replace_all_copy(normalized(std::string(typed.str())), "_", "-");
     if (value.is_table())
       throw UsageError(fmt::format("{}: '{}' is not of the form key = value", path.string(), key));
     if (std::ranges::count(known, key) == 0)
@@ -73,7 +76,8 @@ Flags read_config(const std::filesystem::path& path, const std::vector<std::stri
       throw UsageError(fmt::format("{} sets '{}' twice", path.string(), key));
     }
   }
-  if (flags.contains("trace")) flags["trace"] = path.parent_path() / flags["trace"];
+  if (flags.contains("trace") && flags["trace"] != "-")
+    flags["trace"] = path.parent_path() / flags["trace"];
   return flags;
 }
 

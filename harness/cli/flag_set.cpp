@@ -20,6 +20,17 @@ void FlagSet::add(CLI::App& app, std::span<const FlagHelp> flags) {
   }
 }
 
+void FlagSet::add_some(CLI::App& app, std::initializer_list<std::string_view> names) {
+  for (const FlagHelp& flag : kSelectionFlags) {
+    if (std::ranges::count(names, flag.name) > 0) add(app, {&flag, 1});
+  }
+}
+
+void FlagSet::add_trace_reading(CLI::App& app) {
+  add_some(app, {"trace-format", "columns", "log-format", "span", "cpu-share", "spread", "speed",
+                 "seed"});
+}
+
 void FlagSet::add_config(CLI::App& app) {
   config_ = app.add_option("--config")
                 ->description("A TOML file with any of these flags, which override it")

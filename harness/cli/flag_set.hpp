@@ -21,18 +21,23 @@ struct FlagHelp {
 };
 
 inline constexpr auto kSelectionFlags = std::to_array<FlagHelp>({
-    {"pools", "LIST", "Pools, as in mutex,elastic:core=2:queue=64"},
+    {"pools", "LIST", "Pools, as in mutex,elastic:core=2:queue=64, or all"},
     {"workloads", "LIST", "Workloads, as in spin:work=1us,sleep:wait=2ms"},
-    {"threads", "LIST", "Worker counts, as in 1,2,4"},
+    {"threads", "LIST", "Worker counts, as in 1,2,4 or 1-4"},
     {"rounds", "N", "Trials of each cell, instead of as many as it takes"},
     {"duration", "DURATION", "Length of each phase, as in 200ms"},
     {"phases", "LIST", "throughput, latency or both"},
-    {"rate", "PER_SECOND", "Arrivals a second in the latency phase"},
-    {"load", "FRACTION", "Instead of a rate, this share of the ideal capacity"},
+    {"rate", "PER_SECOND", "Arrivals a second in the latency phase, as in 10k"},
+    {"load", "FRACTION", "Instead of a rate, this share of the ideal capacity, as in 70%"},
     {"arrivals", "NAME", "poisson, steady or burst"},
     {"producers", "N", "Threads that post"},
-    {"trace", "FILE", "Replay the arrivals in a CSV file"},
-    {"columns", "MAP", "The trace's columns, as in arrival=TIME,wait=Tokens:20us"},
+    {"trace", "FILE", "Replay a recorded load; - reads a pipe"},
+    {"trace-format", "NAME", "csv, nginx, otlp or chrome; by default the file's name decides"},
+    {"columns", "MAP", "A CSV trace's columns, as in arrival=TIME,wait=Tokens:20us"},
+    {"log-format", "TEXT", "An nginx server's log_format; combined by default"},
+    {"span", "NAME", "The spans or events that are the trace's tasks"},
+    {"cpu-share", "SHARE", "How much of a traced duration is computing, as in 30%"},
+    {"spread", "on|off", "Whether to spread a trace's rounded times within their step"},
     {"speed", "X", "Replay this many times faster"},
     {"seed", "N", "Decides arrivals, task lengths and the order of trials"},
     {"timeout", "DURATION", "Time limit of one trial"},
@@ -44,6 +49,10 @@ class FlagSet {
   FlagSet(CLI::App& app, std::span<const FlagHelp> flags) { add(app, flags); }
 
   void add(CLI::App& app, std::span<const FlagHelp> flags);
+  /// Adds those of kSelectionFlags that are named.
+  void add_some(CLI::App& app, std::initializer_list<std::string_view> names);
+  /// Adds those that say how to read a trace.
+  void add_trace_reading(CLI::App& app);
   /// Adds `--config`, whose file may hold any of this set's flags.
   void add_config(CLI::App& app);
 

@@ -1,26 +1,32 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <memory>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/flag_set.hpp"
 #include "harness/output/trace_output.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-Action declare_trace(CLI::App& flags) {
-  const auto source = std::make_shared<TraceSource>();
-  flags.add_option("FILE", source->file, "A CSV file with one row for each task")->required();
-  flags
-      .add_option("--columns", source->columns,
-                  "Other names and units, such as arrival=TIMESTAMP,wait=Tokens:20us")
-      ->type_name("MAP");
-  const CLI::Option* json = flags.add_flag("--json")->description("Print one JSON object");
-  return [source, json] {
-    const TraceLayout layout = find_layout(*source);
-    const TraceSummary summary = summarize_trace(load_trace(*source));
-    fmt::print("{}", (*json ? trace_json : trace_text)(layout, summary));
+Action declare_trace(CLI::App& app) {
+  const CLI::Option* file =
+      app.add_option("FILE")
+          ->description(
+              "A CSV file, an nginx log, OTLP spans or Chrome trace events; - reads a pipe")
+          ->required();
+  FlagSet flag_set(app, {});
+  flag_set.add_trace_reading(app);
+  const auto* json = add_switch(app, "--json", "Print one JSON object");
+  return [=] {
+    Flags flags = flag_set.values();
+    flags["trace"] = file->results().front();
+    TraceSource source = *parse_trace_source(flags);
+    source.copy.reset();
+    const TraceSummary summary = summarize_trace(load_trace(source));
+    fmt::print("{}", (*json ? trace_json : trace_text)(summary));
+    std::fflush(stdout);
+    print_warnings(summary.account.warnings);
     return kExitFine;
   };
 }

@@ -18,16 +18,17 @@ Action declare_trial(CLI::App& app) {
                     {"latency-duration", "DURATION", "The latency phase's, if it differs"},
                     {"witness", "on|off", "Whether to watch for stalls of the host; on by default"},
                 }));
-  const Flags shared = spec_flags({.rate = 1, .trace = TraceSource{"file", "columns"}});
-  for (const FlagHelp& flag : kSelectionFlags) {
-    if (shared.contains(flag.name)) flags.add(app, {&flag, 1});
-  }
+  flags.add_some(app, {"duration", "phases", "rate", "timeout", "trace"});
+  flags.add_trace_reading(app);
   app.allow_extras()->footer("Google Benchmark's --benchmark_* flags work too.");
   return [flags, &app] {
     Flags typed = flags.values();
     // A runner that does not ask for the witness may be setting this trial against one without it.
     if (!has_parent()) typed.emplace("witness", "on");
-    return run_trial_as_benchmark(parse_spec(typed), app.remaining());
+    const TrialSpec spec = parse_spec(typed);
+    const int status = run_trial_as_benchmark(spec, app.remaining());
+    if (spec.trace) print_warnings(spec.trace->copy->warnings);
+    return status;
   };
 }
 

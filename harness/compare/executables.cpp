@@ -44,11 +44,15 @@ Side meet(const char* flag, const std::string& typed) {
 }
 
 // A runner is there for its own pools. Of ours, `polling` would be overloaded by the default load.
-std::vector<Label> default_gate_pools(const Side& baseline) {
+std::vector<Label> gate_pools(const GateRequest& request, const Side& baseline) {
+  if (!request.selection.pools.empty()) return request.selection.pools;
+  std::vector<Label> all;
   std::map<Origin, std::vector<Label>> by_origin;
   for (const ListedPool& pool : baseline.listing.pools) {
+    if (pool.missing_package.empty()) all.emplace_back(pool.name);
     if (pool.name != "polling") by_origin[pool.origin].emplace_back(pool.name);
   }
+  if (request.all_pools) return all;
   return by_origin[by_origin.contains(Origin::user) ? Origin::user : Origin::own];
 }
 
@@ -152,9 +156,14 @@ GateReport compare_executables(const GateRequest& request) {
 
   std::vector<PlannedCell> cells;
   Selection one = selection;
+  if (selection.trace) {
+    // This command reads the source, so both sides get the same tasks, whatever formats they know.
+    const Trace trace = load_trace(*selection.trace);
+    for (const std::string& warning : trace.account.warnings) report.warn(warning);
+    one.trace = selection.trace->for_child();
+  }
   // Pool by pool and workload by workload, so that one missing name costs only its own cells.
-  for (const Label& pool :
-       selection.pools.empty() ? default_gate_pools(baseline) : selection.pools) {
+  for (const Label& pool : gate_pools(request, baseline)) {
     one.pools = {pool};
     if (selection.workloads.empty()) match_cells(baseline, candidate, one, cells, report);
     for (const Label& workload : selection.workloads) {

@@ -15,6 +15,7 @@ struct GateRequest {
   std::vector<GatedMetric> metrics;
   std::optional<unsigned> pairs{};
   std::optional<std::chrono::nanoseconds> budget{};
+  bool all_pools = false;  ///< Those of the baseline, in place of the selection's.
 };
 
 /// Throws UsageError if a path is no poolbench command, or if neither side accepts the selection.

@@ -1,6 +1,8 @@
 // One row for each cell, with the median and the interval of every metric.
-#include <csv.h>
 #include <fmt/core.h>
+
+#include <iomanip>
+#include <sstream>
 
 #include "harness/output/export.hpp"
 
@@ -10,9 +12,9 @@ namespace {
 std::string csv_text(std::string text) {
   // A spreadsheet would take these for the start of a formula, quoted or not.
   if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  std::string field(csv_write(nullptr, 0, text.data(), text.size()), '\0');
-  csv_write(field.data(), field.size(), text.data(), text.size());
-  return field;
+  std::ostringstream field;
+  field << std::quoted(text, '"', '"');
+  return field.str();
 }
 
 std::string export_csv(const Results& results) {

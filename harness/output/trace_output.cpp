@@ -10,7 +10,15 @@
 
 namespace poolbench::detail {
 
-std::string trace_json(const TraceLayout& layout, const TraceSummary& summary) {
+namespace {
+
+const char* format_name(const TraceSummary& summary) {
+  return kTraceFormatNames.at(static_cast<std::size_t>(summary.account.format));
+}
+
+}  // namespace
+
+std::string trace_json(const TraceSummary& summary) {
   Json all{{"tasks", summary.tasks},
            {"span_s", to_seconds(summary.span)},
            {"largest_burst", summary.largest_burst}};
@@ -26,27 +34,19 @@ std::string trace_json(const TraceLayout& layout, const TraceSummary& summary) {
                  {"p99_ns", times->p99.count()},
                  {"max_ns", times->longest.count()}};
   }
-  for (std::size_t role = 0; role < kRoles.size(); ++role) {
-    if (const auto& column = layout.columns[role]) {
-      all["columns"][kRoles[role]] = layout.header[column->index];
-    }
-  }
+  for (const auto& [role, name] : summary.account.columns) all["columns"][role] = name;
+  all["trace_format"] = format_name(summary);
+  all["warnings"] = summary.account.warnings;
   return json_text(all, 2) + '\n';
 }
 
-std::string trace_text(const TraceLayout& layout, const TraceSummary& summary) {
-  std::string text;
-  std::vector<std::string> others = layout.header;
+std::string trace_text(const TraceSummary& summary) {
   std::vector<std::string> used;
-  for (std::size_t role = 0; role < kRoles.size(); ++role) {
-    if (const auto& column = layout.columns[role]) {
-      used.push_back(
-          fmt::format("{} is {}", kRoles[role], in_quotes(layout.header[column->index])));
-      others[column->index].clear();
-    }
-  }
-  std::erase(others, "");
-  std::ranges::transform(others, others.begin(), in_quotes);
+  std::vector<std::string> others;
+  for (const auto& [role, name] : summary.account.columns)
+    used.push_back(fmt::format("{} is {}", role, in_quotes(name)));
+  for (const auto& name : summary.account.ignored) others.push_back(in_quotes(name));
+  std::string text = fmt::format("Format     {}\n", format_name(summary));
   text += fmt::format("Columns    {}\n", fmt::join(used, ", "));
   if (!others.empty()) text += fmt::format("Ignored    {}\n", fmt::join(others, ", "));
 
@@ -73,8 +73,7 @@ std::string trace_text(const TraceLayout& layout, const TraceSummary& summary) {
                     show(times->p50), show(times->p99), show(times->longest));
   }
   if (!summary.cpu && !summary.wait) {
-    text += fmt::format(
-        "Service    no CPU or wait column, so the workload supplies each task's body\n");
+    text += fmt::format("Service    no times, so --workloads supplies each task's body\n");
   }
   return text;
 }

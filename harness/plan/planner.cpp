@@ -213,6 +213,7 @@ Plan Planner::outline(const Preset& preset) {
   replace_if_given(main.cpu_threads, selection_.threads);
   replace_if_given(main.io_threads, selection_.threads);
   if (trace_) plan.trace = describe_trace(*selection_.trace, *trace_);
+  if (trace_) plan.warnings = trace_->account.warnings;
   if (trace_ && trace_->has_service_times()) {
     main.workloads = {kReplayName};
     if (!selection_.workloads.empty()) {

@@ -103,6 +103,9 @@ Plan read_plan_heading(const Json& json) {
                   trace.at("tasks"),
                   trace.at("span_s"),
                   trace.value("fingerprint", "")};
+    // A run that recorded no flags read any file as CSV, and spread nothing.
+    plan.trace->source.format = TraceFormat::csv;
+    plan.trace->source.spread = false;
     if (auto source = parse_trace_source(trace.value("flags", Flags())))
       plan.trace->source = *source;
     plan.trace->source.seed = plan.seed;

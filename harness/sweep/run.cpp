@@ -42,6 +42,7 @@ Run resume_run(const RunRequest& request) {
   Differences changes = Differences().of(run.context, this_context());
   if (const auto& trace = run.plan.trace) {
     changes.of(*trace, describe_trace(trace->source, load_trace(trace->source)));
+    for (PlannedCell& cell : run.plan.cells) cell.spec.trace = trace->source;  // Now with its copy.
   }
   if (!changes.phrases.empty()) {
     throw UsageError(
@@ -51,17 +52,9 @@ Run resume_run(const RunRequest& request) {
 }
 
 void measure_into_journal(Run& run, const Journal& journal) {
-  // Every trial reads the trace for itself.
-  const auto trace_time = [&] {
-    return run.plan.trace ? std::filesystem::last_write_time(run.plan.trace->source.file)
-                          : std::filesystem::file_time_type();
-  };
-  const auto planned_time = trace_time();
   const Disturbances disturbances;
   try {
     run_sweep(run.plan, run.trials, run_own_trial, [&](FinishedTrial trial) {
-      if (trace_time() != planned_time)
-        throw std::runtime_error("the trace changed during the run");
       journal.add(trial);
       run.trials.push_back(std::move(trial));
     });

@@ -8,6 +8,8 @@ namespace poolbench::detail {
 
 /// Wide enough to hold any 64-bit count of nanoseconds exactly.
 using WideNs = long double;
+inline constexpr WideNs kSecondNs = 1e9L;
+inline constexpr WideNs kDayNs = 86'400 * kSecondNs;
 
 struct Amount {
   long double number = 0;

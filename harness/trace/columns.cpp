@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/join.hpp>
 #include <cmath>
 #include <sstream>
@@ -50,11 +51,48 @@ Heading read_heading(const std::string& name) {
   return heading;
 }
 
-// 0 is no fit. A plain "time" is left out, because it is as often a duration.
+struct KnownName {
+  std::string_view stem;
+  Role role;
+  int fit;
+};
+
+constexpr int kVagueFit = 2;  // That of a plain "time".
+constexpr int kOwnNameFit = 5;
+constexpr auto kOtherNames = std::to_array<KnownName>({{"timestamp", kArrivalRole, 4},
+                                                       {"ts", kArrivalRole, 3},
+                                                       {"datetime", kArrivalRole, 3},
+                                                       {"time", kArrivalRole, kVagueFit},
+                                                       {"date", kArrivalRole, 1},
+                                                       {"startedat", kStartRole, 4},
+                                                       {"begin", kStartRole, 4},
+                                                       {"endedat", kEndRole, 4},
+                                                       {"finishedat", kEndRole, 4},
+                                                       {"finish", kEndRole, 4}});
+
+// 0 is no fit.
 int fit_by_itself(const Heading& heading, std::size_t role) {
   const std::string name = kRoles.at(role);
-  if (heading.stem == name || heading.stem == name + "time") return heading.unit ? 3 : 2;
-  return role == kArrivalRole && heading.stem == "timestamp" ? 1 : 0;
+  if (heading.stem == name || heading.stem == name + "time")
+    return kOwnNameFit + (heading.unit ? 1 : 0);
+  const auto* known = std::ranges::find(kOtherNames, heading.stem, &KnownName::stem);
+  return known != kOtherNames.end() && known->role == role ? known->fit : 0;
+}
+
+void drop_needless(Columns& columns, const ColumnMap& map, int arrival_fit) {
+  const auto drop_if = [&](Role role, bool needless) {
+    if (needless && !map[role]) columns[role].reset();
+  };
+  drop_if(kArrivalRole, columns[kStartRole] && arrival_fit < (map[kStartRole] ? kOwnNameFit : 4));
+  const bool has_cpu = columns[kCpuRole].has_value();
+  const bool has_wait = columns[kWaitRole].has_value();
+  // Unless it is counted from a start, a duration may include time in a queue.
+  const bool no_length = (has_cpu && has_wait) ||
+                         ((has_cpu || has_wait) && columns[kArrivalRole] && !columns[kStartRole]);
+  const bool has_beginning = columns[kArrivalRole] || columns[kStartRole];
+  drop_if(kDurationRole, no_length || (has_beginning && map[kEndRole] && columns[kEndRole]));
+  drop_if(kEndRole, has_beginning && (no_length || columns[kDurationRole]));
+  drop_if(kStartRole, columns[kArrivalRole] && !columns[kEndRole]);
 }
 
 int fit_as_named(const std::string& name, const Heading& heading, const std::string& wanted) {
@@ -98,7 +136,7 @@ ColumnMap parse_column_map(const std::string& text) {
     }
     auto& place = map.at(known - kRoles.begin());
     if (place) throw UsageError(fmt::format("--columns gives '{}' twice", role));
-    if (normalized(name) != "none" || known == kRoles.begin()) column.name = trimmed(name);
+    if (normalized(name) != "none") column.name = trimmed(name);
     place = column;
   }
   return map;
@@ -106,15 +144,15 @@ ColumnMap parse_column_map(const std::string& text) {
 
 Columns match_columns(std::span<const std::string> header, const ColumnMap& map) {
   Columns columns;
-  std::array<int, 3> best{};
+  ByRole<int> best{};
   for (std::size_t index = 0; index < header.size(); ++index) {
     const Heading heading = read_heading(header[index]);
-    std::array<int, 3> fits{};
+    ByRole<int> fits{};
     for (std::size_t role = 0; role < kRoles.size(); ++role) {
       if (!map[role] || map[role]->name.empty()) continue;
       fits[role] = fit_as_named(header[index], heading, map[role]->name);
     }
-    const bool named = fits != std::array<int, 3>{};
+    const bool named = fits != ByRole<int>{};
     for (std::size_t role = 0; role < kRoles.size(); ++role) {
       if (!named && !map[role]) fits[role] = fit_by_itself(heading, role);
       if (fits[role] == 0 || fits[role] < best[role]) continue;
@@ -126,7 +164,60 @@ Columns match_columns(std::span<const std::string> header, const ColumnMap& map)
       columns[role] = {index, map[role] && map[role]->unit ? map[role]->unit : heading.unit};
     }
   }
+  if (auto& arrival = columns[kArrivalRole]; arrival && !map[kArrivalRole]) {
+    arrival->may_be_duration = best[kArrivalRole] == kVagueFit;
+  }
+  drop_needless(columns, map, best[kArrivalRole]);
   return columns;
+}
+
+std::optional<Role> stamp_role(const Columns& columns) {
+  if (columns[kArrivalRole]) return kArrivalRole;
+  if (columns[kStartRole]) return kStartRole;
+  return columns[kEndRole] && columns[kDurationRole] ? std::optional(kEndRole) : std::nullopt;
+}
+
+std::optional<std::size_t> find_day_column(std::span<const std::string> header) {
+  const auto found = std::ranges::find(
+      header, "date", [](const std::string& name) { return read_heading(name).whole; });
+  return found == header.end() ? std::nullopt : std::optional<std::size_t>(found - header.begin());
+}
+
+std::optional<std::string> pair_to_use(const std::string& name, bool has_unit,
+                                       const Columns& columns, const ColumnMap& map) {
+  const std::vector<std::string> words = words_of(name);
+  const auto says = [&](std::initializer_list<std::string_view> some) {
+    return std::ranges::find_first_of(words, some) != words.end();
+  };
+  const Heading heading = read_heading(name);
+  has_unit = has_unit || heading.unit;
+  const bool says_cpu = says({"cpu", "compute", "computing"});
+  const bool says_wait = says({"wait", "waiting", "iowait", "sleep", "blocked"});
+  const bool says_whole = says({"duration", "elapsed", "latency", "took"});
+  const bool is_end = fit_by_itself(heading, kEndRole) > 0;
+  if (says({"queue", "queued", "timeout", "at", "timestamp", "ts", "arrival", "start", "begin"}) &&
+      !is_end)
+    return std::nullopt;
+  const bool says_time = says({"time"}) && words.size() > 1;
+  if (!has_unit && !says_wait && !says_whole && !is_end && !says_time) return std::nullopt;
+
+  const bool is_whole =
+      says_whole || says({"total", "response", "request", "service"}) || heading.stem == "time";
+  const Role role = is_end                   ? kEndRole
+                    : says_cpu               ? kCpuRole
+                    : says_wait || !is_whole ? kWaitRole
+                                             : kDurationRole;
+  const bool has_length =
+      columns[kDurationRole] || columns[kEndRole] || (columns[kCpuRole] && columns[kWaitRole]);
+  const bool has_place = role == kEndRole || role == kDurationRole
+                             ? !has_length
+                             : !columns[role] || says_cpu || says_wait;
+  // What --columns says of a role is the user's choice.
+  if (!has_place || map[role]) return std::nullopt;
+  // These would end the name, and punctuation does not count when it is matched.
+  std::string typable = name;
+  std::ranges::replace_if(typable, boost::is_any_of(",:"), ' ');
+  return fmt::format("{}={}{}", kRoles[role], typable, has_unit || is_end ? "" : ":ms");
 }
 
 }  // namespace poolbench::detail

@@ -1,102 +1,115 @@
 #include "harness/trace/csv_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <boost/locale/utf.hpp>
-#include <cstring>
-#include <filesystem>
+#include <boost/algorithm/string/replace.hpp>
 
-#include "base/usage_error.hpp"
 #include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-bool is_utf8_text(const std::string& text) {
-  namespace utf = boost::locale::utf;
-  const auto is_ascii = [](unsigned char byte) { return byte > 0 && byte < 0x80; };
-  for (auto next = std::ranges::find_if_not(text, is_ascii); next != text.end();) {
-    const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
-    if (letter == 0 || letter == utf::illegal || letter == utf::incomplete) return false;
+constexpr std::string_view kDrawnBar = "│";
+
+// "+----+----+", "|:---|", "(4 rows)" or "4 rows in set (0.00 sec)".
+bool is_decoration(std::string_view line) {
+  if (line.find_first_not_of("-=+|: \t") == std::string_view::npos) return true;
+  for (const std::string_view drawn : {"─", "┌", "├", "└"}) {
+    if (line.starts_with(drawn)) return !has_digit(line);
   }
-  return true;
+  take(line, "(");
+  return !take_digits(line).empty() && take(line, " row") &&
+         (line.starts_with(")") || line.starts_with("s)") || line.find(" in set") <= 1 ||
+          line.find(" affected") <= 1);
+}
+
+// Whether the blank at `place` is inside "2024-01-31 18:17" or "arrival (ms)".
+bool joins_words(std::string_view text, std::size_t place) {
+  const std::string_view before = text.substr(0, place);
+  std::string_view after = text.substr(place + 1);
+  if (after.starts_with('(')) return true;
+  return take_digits(after).size() == 2 && after.starts_with(':') && is_digit(before.front()) &&
+         before.find(':') == std::string_view::npos &&
+         std::ranges::count(before, '-') + std::ranges::count(before, '/') == 2;
 }
 
 }  // namespace
 
-CsvReader::CsvReader(const std::string& file, char separator) : file_(file) {
-  std::error_code error;
-  const bool regular = std::filesystem::is_regular_file(file, error);
-  if (error) throw UsageError(fmt::format("cannot read the trace '{}': {}", file, error.message()));
-  if (!regular) {
-    throw UsageError(fmt::format(
-        "the trace '{}' must be a regular file, because each trial reads it again", file));
-  }
-  if (bytes_.open(file, std::ios::in | std::ios::binary) == nullptr) {
-    throw UsageError(fmt::format("cannot read the trace '{}': {}", file, std::strerror(errno)));
-  }
-  // Without CSV_STRICT, a stray quote would swallow the rows up to the next one.
-  csv_init(&parser_, CSV_STRICT | CSV_REPALL_NL);
-  csv_set_delim(&parser_, separator);
-}
-
-CsvReader::~CsvReader() { csv_free(&parser_); }
-
 bool CsvReader::next() {
-  while (read_row()) {
+  while (lines_.next()) {
+    const std::string_view line = trimmed(lines_.text());
+    if (is_decoration(line)) continue;
+    row_line_ = lines_.number();
+    starts_with_hash_ = line.starts_with('#');
+    misquoted_ = false;
+    row_bytes_ = 0;
+    if (separator_.letter == '|' && line.find(kDrawnBar) != std::string_view::npos) {
+      split(boost::replace_all_copy(std::string(line), kDrawnBar, "|"));
+    } else if (separator_.letter != ' ') {
+      split(lines_.text());
+    } else {
+      split_at_blanks(line, false);
+      if (field_count_ < separator_.fields) split_at_blanks(line, true);
+    }
     if (misquoted_ || !std::ranges::all_of(fields(), &std::string::empty)) return true;
   }
   return false;
 }
 
-bool CsvReader::read_line() {
-  constexpr int kEnd = std::filebuf::traits_type::eof();
-  if (bytes_.sgetc() == kEnd) return false;
-  ++lines_read_;
-  text_.clear();
-  int byte = bytes_.sbumpc();
-  for (; byte != kEnd && byte != '\n' && byte != '\r'; byte = bytes_.sbumpc()) {
-    if (text_.size() == kLongestRow) {
-      throw UsageError(fmt::format("{}, line {}: the line is longer than the limit of {} MiB",
-                                   file_, lines_read_, kLongestRow >> 20));
-    }
-    text_.push_back(static_cast<char>(byte));
-  }
-  if (byte == '\r' && bytes_.sgetc() == '\n') bytes_.sbumpc();
-  if (!is_utf8_text(text_)) {
-    throw UsageError(fmt::format("{}, line {}: this is not UTF-8 text; save the trace as CSV UTF-8",
-                                 file_, lines_read_));
-  }
-  // On any line, because files get joined.
-  if (text_.starts_with("\ufeff")) text_.erase(0, std::strlen("\ufeff"));
-  text_.push_back('\n');
-  return true;
-}
-
-bool CsvReader::read_row() {
+void CsvReader::split(std::string_view rest) {
   field_count_ = 0;
-  row_ended_ = false;
-  row_line_ = lines_read_ + 1;
-  std::size_t row_bytes = 0;
-  while (!row_ended_ && row_bytes <= kLongestRow && read_line()) {
-    row_bytes += text_.size();
-    const auto parsed = csv_parse(&parser_, text_.data(), text_.size(), on_field, on_row_end, this);
-    if (parsed != text_.size()) break;
+  while (true) {
+    while (rest.starts_with(' ')) rest.remove_prefix(1);
+    const bool quoted = take(rest, "\"");
+    misquoted_ = quoted && !take_quoted(rest);
+    const std::size_t end = rest.find(separator_.letter);
+    misquoted_ = misquoted_ || (quoted && !trimmed(rest.substr(0, end)).empty());
+    if (misquoted_) return;
+    add_field(quoted ? quoted_ : rest.substr(0, end));
+    if (end == std::string_view::npos) return;
+    rest.remove_prefix(end + 1);
   }
-  misquoted_ = row_bytes > 0 && !row_ended_;
-  if (misquoted_) csv_fini(&parser_, nullptr, nullptr, nullptr);
-  return row_bytes > 0;
 }
 
-void CsvReader::on_field(void* text, std::size_t size, void* reader) {
-  auto& self = *static_cast<CsvReader*>(reader);
-  if (self.field_count_ == self.fields_.size()) self.fields_.emplace_back();
-  self.fields_[self.field_count_++] = trimmed({static_cast<const char*>(text), size});
+// Reads up to the closing quote, on this line or a later one.
+bool CsvReader::take_quoted(std::string_view& rest) {
+  quoted_.clear();
+  while (true) {
+    const std::size_t quote = rest.find('"');
+    quoted_ += rest.substr(0, quote);
+    if (quote != std::string_view::npos) {
+      rest.remove_prefix(quote + 1);
+      if (!take(rest, "\"")) return true;
+      quoted_ += '"';
+      continue;
+    }
+    rest = {};
+    // A row holds on to all of its fields, so the limit is on them together.
+    row_bytes_ += lines_.text().size() + 1;
+    if (row_bytes_ > kLongestRow || !lines_.next()) return false;
+    rest = lines_.text();
+    quoted_ += '\n';
+  }
 }
 
-void CsvReader::on_row_end(int /*terminator*/, void* reader) {
-  static_cast<CsvReader*>(reader)->row_ended_ = true;
+void CsvReader::split_at_blanks(std::string_view rest, bool at_single_ones) {
+  field_count_ = 0;
+  if (rest.starts_with("# ") && rest.size() > 2)
+    rest = trimmed(rest.substr(1));  // As NumPy writes a header.
+  while (!rest.empty()) {
+    std::size_t end = at_single_ones ? rest.find(' ') : rest.find("  ");
+    if (at_single_ones && end != std::string_view::npos && joins_words(rest, end))
+      end = rest.find(' ', end + 1);
+    std::string_view field = rest.substr(0, end);
+    rest = trimmed(rest.substr(field.size()));
+    if (field.size() > 1 && field.starts_with('"') && field.ends_with('"'))
+      field = field.substr(1, field.size() - 2);
+    add_field(field);
+  }
+}
+
+void CsvReader::add_field(std::string_view text) {
+  if (field_count_ == fields_.size()) fields_.emplace_back();
+  fields_[field_count_++] = trimmed(text);
 }
 
 }  // namespace poolbench::detail

@@ -16,14 +16,12 @@
 namespace poolbench::detail {
 namespace {
 
-constexpr WideNs kSecondNs = 1e9L;
-
 // %Y would take the 16 of "16/11/23" for a year, so the two-digit years come first.
 constexpr std::array kDayFirst{"%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"};
 constexpr std::array kMonthFirst{"%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"};
-constexpr std::array kOneWay{"%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d", "%d.%m.%y",
-                             "%d.%m.%Y", "%d %b %Y",  "%d-%b-%y", "%d-%b-%Y",
-                             "%d/%b/%Y", "%b %d, %Y", "%b %d %Y"};
+constexpr std::array kOneWay{"%Y-%m-%d", "%Y/%m/%d",     "%Y.%m.%d",   "%d.%m.%y", "%d.%m.%Y",
+                             "%d %b %Y", "%d-%b-%y",     "%d-%b-%Y",   "%d/%b/%Y", "%b %d, %Y",
+                             "%b %d %Y", "%a, %d %b %Y", "%a %b %d %Y"};
 
 std::optional<WideNs> parse_day(const std::string& text, std::span<const char* const> formats) {
   for (const char* format : formats) {
@@ -31,7 +29,7 @@ std::optional<WideNs> parse_day(const std::string& text, std::span<const char* c
     date::year_month_day day{};
     date::from_stream(letters, format, day);
     if (letters.fail() || letters.peek() != EOF || day.year() < date::year(1900)) continue;
-    return date::sys_days(day).time_since_epoch().count() * 86'400.0L * kSecondNs;
+    return date::sys_days(day).time_since_epoch().count() * kDayNs;
   }
   return std::nullopt;
 }
@@ -67,12 +65,50 @@ std::optional<WideNs> take_time_of_day(std::string_view& text) {
   return ((*hour * 60 + *minute) * 60 + *second) * kSecondNs + fraction;
 }
 
-// "Z", "UTC", "+01", "+0100" or "GMT+01:00", as the time ahead of UTC.
-std::optional<WideNs> read_zone(std::string_view text) {
+struct Zone {
+  WideNs ahead = 0;  // Of UTC.
+  std::string_view unknown{};
+};
+
+// Many names, such as CST and IST, mean different zones in different countries.
+Zone named_zone(std::string_view name) {
+  constexpr auto kHoursAhead = std::to_array<std::pair<std::string_view, int>>({{"WET", 0},
+                                                                                {"WEST", 1},
+                                                                                {"BST", 1},
+                                                                                {"CET", 1},
+                                                                                {"CEST", 2},
+                                                                                {"EET", 2},
+                                                                                {"EEST", 3},
+                                                                                {"EST", -5},
+                                                                                {"EDT", -4},
+                                                                                {"MST", -7},
+                                                                                {"MDT", -6},
+                                                                                {"PST", -8},
+                                                                                {"PDT", -7},
+                                                                                {"JST", 9},
+                                                                                {"AEST", 10},
+                                                                                {"AEDT", 11},
+                                                                                {"NZST", 12},
+                                                                                {"NZDT", 13}});
+  for (const auto& [known, hours] : kHoursAhead) {
+    if (name == known) return {hours * 3600 * kSecondNs};
+  }
+  return name == "CDT" ? Zone{3600 * kSecondNs, "CST"} : Zone{0, name};
+}
+
+// "Z", "UTC", "CET", "Europe/Paris", "+01", "+0100" or "GMT+01:00". An offset may be followed by
+// the zone's name, as Go, Java and JavaScript print it.
+std::optional<Zone> read_zone(std::string_view text) {
+  const std::size_t whole = text.size();
   for (const char* utc : {"Z", "z", "UTC", "utc", "GMT", "gmt"}) {
     if (take(text, utc)) break;
   }
-  if (text.empty()) return 0;
+  if (text.empty() || (text.size() < whole && text.starts_with('['))) return Zone();
+  if (text.size() == whole && whole >= 3 && whole <= 5 &&
+      std::ranges::all_of(text, [](char letter) { return letter >= 'A' && letter <= 'Z'; })) {
+    return named_zone(text);
+  }
+  if (text.find('/') != std::string_view::npos && !has_digit(text)) return Zone{0, text};
   const bool behind = take(text, "-");
   if (!behind && !take(text, "+")) return std::nullopt;
   const std::string_view digits = take_digits(text);
@@ -82,8 +118,8 @@ std::optional<WideNs> read_zone(std::string_view text) {
                                    : take(text, ":") ? take_digits(text)
                                                      : "0",
                                    59);
-  if (!hours || !minutes || !text.empty()) return std::nullopt;
-  return (*hours * 60 + *minutes) * (behind ? -60 : 60) * kSecondNs;
+  if (!hours || !minutes || (!text.empty() && text.find_first_of(" [") != 0)) return std::nullopt;
+  return Zone{(*hours * 60 + *minutes) * (behind ? -60 : 60) * kSecondNs};
 }
 
 // The hour is the digits before the first colon, unless they are a year: 16/Nov/2023:18:17:03.
@@ -95,22 +131,39 @@ std::size_t start_of_time(std::string_view text) {
   return colon - start == 4 ? colon + 1 : start;
 }
 
+// As `date` prints it: Wed Mar 13 10:00:00 CET 2024.
+bool ends_with_year(std::string_view text) {
+  return text.size() > 5 && text[text.size() - 5] == ' ' &&
+         std::ranges::all_of(text.substr(text.size() - 4), is_digit);
+}
+
 }  // namespace
 
 std::optional<DateAndTime> DateReader::read(std::string_view text) {
   constexpr std::size_t kLongestDate = 100;
   if (text.size() > kLongestDate) return std::nullopt;
+  if (text.ends_with(']') && take(text, "[")) text.remove_suffix(1);
   const std::size_t split = start_of_time(text);
   std::string_view day = text.substr(0, split);
-  day = day.substr(0, day.find_last_not_of("Tt ,:") + 1);
+  day = day.substr(0, day.find_last_not_of("Tt ,:@_") + 1);
   std::string_view rest = text.substr(split);
+  std::string day_and_year;
+  if (split > 0 && ends_with_year(rest)) {
+    day = day_and_year.append(day).append(rest.substr(rest.size() - 5));
+    rest.remove_suffix(5);
+  }
   const auto time = rest.empty() ? 0 : take_time_of_day(rest);
   const auto zone = read_zone(rest);
   if (!time || !zone) return std::nullopt;
 
-  DateAndTime moment{.since_epoch = midnight(day), .has_zone = !rest.empty()};
+  // Without a day, "17:04" could be minutes and seconds.
+  if (split == 0 && std::ranges::count(text.substr(0, text.size() - rest.size()), ':') < 2)
+    return std::nullopt;
+
+  DateAndTime moment{split == 0 ? Readings<WideNs>{0, 0} : midnight(day), split > 0, !rest.empty(),
+                     zone->unknown};
   for (auto& reading : moment.since_epoch) {
-    if (reading) *reading += *time - *zone;
+    if (reading) *reading += *time - zone->ahead;
   }
   if (!moment.since_epoch[0] && !moment.since_epoch[1]) return std::nullopt;
   return moment;
@@ -125,6 +178,22 @@ const Readings<WideNs>& DateReader::midnight(std::string_view day) {
   constexpr std::size_t kMostRemembered = 4096;
   if (midnights_.size() == kMostRemembered) midnights_.clear();
   return midnights_[text] = readings;
+}
+
+WideNs Midnights::place(WideNs time_of_day) {
+  const WideNs hours = (time_of_day - last_.value_or(time_of_day)) / (3600 * kSecondNs);
+  last_ = time_of_day;
+  // A step back over midnight is a row that is a little out of order, so it must be a small one.
+  const int crossing = hours < -12 ? 1 : hours > 22 ? -1 : 0;
+  days_ += crossing;
+  crossed_ = crossed_ || crossing != 0;
+  fell_by_hours_ = fell_by_hours_ || (hours < -2 && crossing == 0);
+  if (crossed_ && fell_by_hours_) {
+    throw BadField(
+        "has no date, and the rows are too far out of order to tell its day; sort them, or add "
+        "dates");
+  }
+  return days_ * kDayNs + time_of_day;
 }
 
 }  // namespace poolbench::detail

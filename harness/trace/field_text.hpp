@@ -42,13 +42,13 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-/// For a message: in quotes, short, and without bytes that a terminal would act on.
-inline std::string in_quotes(std::string_view text) {
-  std::size_t size = std::min<std::size_t>(text.size(), 48);
-  while (size < text.size() && (text[size] & 0xc0) == 0x80) ++size;  // Ends a UTF-8 sequence.
-  std::string shown(text.substr(0, size));
-  std::ranges::replace_if(shown, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
-  return "'" + shown + (size < text.size() ? "...'" : "'");
-}
+constexpr bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
+
+/// For a message: in quotes, short, and without bytes that are no UTF-8 or that a terminal would
+/// act on.
+std::string in_quotes(std::string_view text, std::size_t most = 48);
+
+/// For a command in a message: like in_quotes, but whole, and quoted as a shell needs it.
+std::string as_shell_word(std::string_view text);
 
 }  // namespace poolbench::detail

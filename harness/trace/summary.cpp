@@ -44,7 +44,8 @@ TraceSummary summarize_trace(Trace trace) {
                        .span = trace.due.back(),
                        .largest_burst = most_within(trace.due, std::chrono::nanoseconds(1)),
                        .cpu = service_times_of(std::move(trace.cpu)),
-                       .wait = service_times_of(std::move(trace.wait))};
+                       .wait = service_times_of(std::move(trace.wait)),
+                       .account = std::move(trace.account)};
   if (summary.span.count() > 0) summary.rates = rates_of(trace.due);
   return summary;
 }

@@ -30,6 +30,7 @@ struct TraceSummary {
   std::optional<TraceRates> rates;  ///< Absent if the span is zero.
   std::optional<ServiceTimes> cpu;
   std::optional<ServiceTimes> wait;
+  TraceAccount account;
 };
 
 TraceSummary summarize_trace(Trace trace);

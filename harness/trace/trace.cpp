@@ -1,101 +1,77 @@
 #include "harness/trace/trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
 
-#include <algorithm>
 #include <cmath>
 
+#include "base/child.hpp"
 #include "base/clocks.hpp"
 #include "base/files.hpp"
-#include "base/usage_error.hpp"
-#include "harness/trace/csv_reader.hpp"
-#include "harness/trace/field_reader.hpp"
-#include "harness/trace/field_text.hpp"
-#include "harness/trace/layout.hpp"
-#include "workloads/core/arrivals.hpp"
+#include "base/text.hpp"
+#include "harness/trace/raw_tasks.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-constexpr int kLongestSpanDays = 366;
-constexpr WideNs kDayNs = 86'400e9L;
+TraceFormat format_of(const TraceSource& source) {
+  if (source.format) return *source.format;
+  if (!source.log_format.empty()) return TraceFormat::nginx;
+  if (!source.columns.empty()) return TraceFormat::csv;
+  std::string name = normalized(source.file);
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  name.erase(name.find_last_not_of("0123456789.-_") + 1);  // As a rotated log is numbered or dated.
+  if (name.ends_with(".log") || name.ends_with("access_log")) return TraceFormat::nginx;
+  if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) return TraceFormat::otlp;
+  return name.ends_with(".json") ? TraceFormat::chrome : TraceFormat::csv;
+}
 
-void check_row(const CsvReader& row, const TraceLayout& layout, const std::string& file) {
-  const auto fields = row.fields();
-  if (row.misquoted()) {
+void check_flags_suit(TraceFormat format, const TraceSource& source) {
+  const auto check = [&](const std::string& value, const char* flag, bool suits) {
+    if (value.empty() || suits) return;
     throw UsageError(fmt::format(
-        "{}, line {}, column {}: a quote is out of place, or is not closed within {} MiB", file,
-        row.line(), fields.size() + 1, kLongestRow >> 20));
-  }
-  for (std::size_t index = layout.header.size(); index < fields.size(); ++index) {
-    if (fields[index].empty()) continue;
-    throw UsageError(fmt::format(
-        "{}, line {}, column {}: {} is beyond the header's last column; a field that holds the "
-        "separator needs quotes",
-        file, row.line(), index + 1, in_quotes(fields[index])));
-  }
+        "{} does not apply to a trace that is read as {}; --trace-format names another format",
+        flag, kTraceFormatNames.at(static_cast<std::size_t>(format))));
+  };
+  check(source.columns, "--columns", format == TraceFormat::csv);
+  check(source.log_format, "--log-format", format == TraceFormat::nginx);
+  check(source.span, "--span", format == TraceFormat::otlp || format == TraceFormat::chrome);
 }
 
-// In the file's order, with arrivals as the file gives them.
-Trace read_tasks(const std::string& file, const TraceLayout& layout, FieldReader& reader) {
-  Trace trace;
-  const std::array times{&trace.due, &trace.cpu, &trace.wait};
-  CsvReader rows(file, layout.separator);
-  while (rows.next()) {
-    // Joined files repeat their header.
-    if (rows.line() <= layout.header_line || std::ranges::equal(rows.fields(), layout.header)) {
-      continue;
-    }
-    check_row(rows, layout, file);
-    if (trace.due.size() == kMostArrivals) {
-      throw UsageError(
-          fmt::format("{}, line {}: the trace has more than the limit of {} million rows", file,
-                      rows.line(), kMostArrivals / 1'000'000));
-    }
-    for (std::size_t role = 0; role < times.size(); ++role) {
-      if (!layout.columns[role]) continue;
-      times[role]->push_back(reader.read(rows.fields(), rows.line(), role));
-    }
-  }
-  if (trace.due.empty()) {
+Trace read_source(const TraceSource& source) {
+  const TraceFormat format = format_of(source);
+  check_flags_suit(format, source);
+  const auto index = static_cast<std::size_t>(format);
+  constexpr std::array kReaders{read_csv, read_nginx, read_otlp, read_chrome};
+  Input input(source.file);
+  try {
+    Trace trace = settle(kReaders.at(index)(input, source), input, source);
+    trace.account.format = format;
+    return trace;
+  } catch (const WrongFormat& error) {
     throw UsageError(
-        fmt::format("{}: no rows follow the header on line {}", file, layout.header_line));
+        fmt::format("{}. It was read as {}; for another kind of file, give --trace-format {}",
+                    error.what(), kTraceFormatNames.at(index), fmt::join(kTraceFormatNames, "|")));
   }
-  return trace;
 }
 
-// One column at a time, to keep the peak of memory low. Ties keep the file's order.
-void sort_by_arrival(Trace& trace) {
-  if (std::ranges::is_sorted(trace.due)) return;
-  std::vector<std::pair<std::chrono::nanoseconds, std::size_t>> order(trace.due.size());
-  for (std::size_t row = 0; row < order.size(); ++row) order[row] = {trace.due[row], row};
-  std::sort(order.begin(), order.end());
-  Schedule spare = std::move(trace.due);
-  for (Schedule* times : {&trace.cpu, &trace.wait}) {
-    if (times->empty()) continue;
-    for (std::size_t i = 0; i < order.size(); ++i) spare[i] = (*times)[order[i].second];
-    times->swap(spare);
+// The copy is CSV, since a gate hands it to runners of every release.
+void keep_copy(const Trace& trace, TraceCopy& copy) {
+  const std::string action = "cannot keep a copy of the trace";
+  copy.file = Descriptor(or_throw(memfd_create("trace", 0), action.c_str()));
+  std::string text = fmt::format("arrival_ns{}{}\n", trace.cpu.empty() ? "" : ",cpu_ns",
+                                 trace.wait.empty() ? "" : ",wait_ns");
+  for (std::size_t task = 0; task < trace.due.size(); ++task) {
+    for (const Schedule* times : {&trace.due, &trace.cpu, &trace.wait}) {
+      if (!times->empty()) text.append(fmt::format_int((*times)[task].count()).c_str()) += ',';
+    }
+    text.back() = '\n';
+    if (text.size() < 1 << 16 && task + 1 < trace.due.size()) continue;
+    copy.file.write_all(text, action);
+    text.clear();
   }
-  for (std::size_t i = 0; i < order.size(); ++i) spare[i] = order[i].first;
-  trace.due = std::move(spare);
-}
-
-void start_at_zero(Schedule& due, const TraceSource& source) {
-  const auto first = due.front();
-  const WideNs days = (WideNs(due.back().count()) - WideNs(first.count())) / kDayNs;
-  if (days > kLongestSpanDays) {
-    throw UsageError(
-        fmt::format("{}: the arrivals span {:.0f} days, and the limit is {}; look for a wrong unit "
-                    "or a stray row",
-                    source.file, std::ceil(days), kLongestSpanDays));
-  }
-  if (days / source.speed > kLongestSpanDays) {
-    throw UsageError(fmt::format("{}: at --speed {} the replay would last more than {} days",
-                                 source.file, source.speed, kLongestSpanDays));
-  }
-  for (auto& time : due) {
-    time = std::chrono::nanoseconds(std::llrint(WideNs((time - first).count()) / source.speed));
-  }
+  copy.path = fmt::format("/proc/self/fd/{}", copy.file.get());
+  copy.warnings = trace.account.warnings;
 }
 
 }  // namespace
@@ -104,15 +80,20 @@ Trace load_trace(const TraceSource& source) {
   if (!std::isfinite(source.speed) || source.speed <= 0) {
     throw UsageError(fmt::format("--speed must be a number above 0, not {}", source.speed));
   }
-  const TraceLayout layout = find_layout(source);
-  FieldReader reader(source.file, layout);
-  Trace trace = read_tasks(source.file, layout, reader);
-  if (reader.must_read_again()) {
-    trace = {};  // Frees the first reading before the second grows.
-    trace = read_tasks(source.file, layout, reader);
+  Trace trace = read_source(source.for_child());
+  if (source.has_copy()) {
+    trace.account = {.warnings = source.copy->warnings};
+  } else if (source.copy && !has_parent()) {  // A child was handed a copy already.
+    keep_copy(trace, *source.copy);
   }
-  sort_by_arrival(trace);
-  start_at_zero(trace.due, source);
+  if (trace.due.back().count() / kDayNs / source.speed > kLongestSpanDays) {
+    throw UsageError(fmt::format("{}: at --speed {} the replay would last more than {} days",
+                                 source.file, source.speed, kLongestSpanDays));
+  }
+  if (source.speed == 1) return trace;
+  for (auto& time : trace.due) {
+    time = std::chrono::nanoseconds(std::llrint(WideNs(time.count()) / source.speed));
+  }
   return trace;
 }
 

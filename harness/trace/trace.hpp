@@ -2,22 +2,35 @@
 #pragma once
 
 #include <chrono>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "harness/model/plan.hpp"
 
 namespace poolbench::detail {
 
+/// How a source was understood.
+struct TraceAccount {
+  TraceFormat format = TraceFormat::csv;
+  /// Each role, such as "arrival", and the column or field that has it.
+  std::vector<std::pair<std::string, std::string>> columns{};
+  std::vector<std::string> ignored{};   ///< The other columns of a CSV file.
+  std::vector<std::string> warnings{};  ///< What was left out, assumed or changed.
+};
+
 /// One entry for each task, in order of arrival. There is at least one task.
 struct Trace {
-  std::vector<std::chrono::nanoseconds>
-      due;  ///< From the first arrival on, with the speed applied.
-  std::vector<std::chrono::nanoseconds> cpu;   ///< Empty if the file has no such column.
+  /// From the first arrival on, with the speed applied.
+  std::vector<std::chrono::nanoseconds> due;
+  std::vector<std::chrono::nanoseconds> cpu;   ///< Empty if the source gives none.
   std::vector<std::chrono::nanoseconds> wait;  ///< Likewise.
+  TraceAccount account{};
 
   [[nodiscard]] bool has_service_times() const { return !cpu.empty() || !wait.empty(); }
 };
 
+/// Reads the source the first time, and from then on the copy that it leaves in `source.copy`.
 /// Throws UsageError, with the line and column where there is one.
 Trace load_trace(const TraceSource& source);
 

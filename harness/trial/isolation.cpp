@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <sstream>
+
 #include "base/child.hpp"
 #include "base/quantities.hpp"
 #include "harness/store/flags.hpp"
@@ -25,7 +27,7 @@ class LateReporter final : public benchmark::BenchmarkReporter {
   }
   void ReportRuns(const std::vector<Run>& runs) override {
     if (shown_ == nullptr) return;
-    if (context_) shown_->ReportContext(*context_);
+    if (context_) show_context();
     context_.reset();
     shown_->ReportRuns(runs);
   }
@@ -34,6 +36,19 @@ class LateReporter final : public benchmark::BenchmarkReporter {
   }
 
  private:
+  // Debian builds the library without NDEBUG, and it then warns that timings may be affected. None
+  // of a trial's timings come from it.
+  void show_context() {
+    std::ostream& errors = shown_->GetErrorStream();
+    std::stringstream lines;
+    shown_->SetErrorStream(&lines);
+    shown_->ReportContext(*context_);
+    shown_->SetErrorStream(&errors);
+    for (std::string line; std::getline(lines, line);) {
+      if (line.find("Library was built as DEBUG") == std::string::npos) errors << line << '\n';
+    }
+  }
+
   BenchmarkReporter* shown_ = has_parent() ? nullptr : benchmark::CreateDefaultDisplayReporter();
   std::optional<Context> context_;
 };

@@ -62,7 +62,7 @@ def test_a_trace_is_found_beside_the_plan(tmp_path):
 @pytest.mark.parametrize("line, message", [
     ("thread = 2", "did you mean 'threads'"), ("rounds = 2", "redefine"), ("[run]", "key = value"),
     ("seed", "line 11"), ("seed =", "line 11"), ('phases = ["latency"', "line 11"),
-    ('phases = "latency', "line 11"), ("seed = true", "a number"), ("Load = 1", "twice"),
+    ('phases = "latency', "line 11"), ("seed = true", "whole number"), ("Load = 1", "twice"),
     ("a" + ".a" * 100_000 + " = 1", "limit"), ("seed = " + "[" * 100_000, "nested")],
     ids=lambda text: text[:20])
 def test_a_bad_plan_is_refused(tmp_path, line, message):

@@ -114,16 +114,14 @@ def test_resume_refuses_an_edited_trace_but_not_a_respelled_one(tmp_path):
     assert call("run", "--resume", "--no-report", "--out", out).returncode == 0
 
 
-def test_a_trace_that_changes_during_a_run_ends_it(tmp_path):
+def test_a_trace_that_changes_during_a_run_is_replayed_as_it_was(tmp_path):
     trace, journal = tmp_path / "load.csv", tmp_path / "out/journal.jsonl"
-    trace.write_text("arrival_ms,cpu_us\n0,5\n50,5\n")
-    process = subprocess.Popen(
-        [POOLBENCH, "run", *flags(out=journal.parent, trace=trace, **{**SMALL, "rounds": 500})],
-        stderr=subprocess.PIPE, text=True)
-    eventually(lambda: journal.exists() and journal.read_text().count("\n") >= 2)
-    with trace.open("a") as file:
-        file.write("60,5\n")
-    assert "the trace changed" in process.communicate()[1] and process.returncode == 2
+    trace.write_text("arrival_ms,cpu_us\n0,5\n20,5\n")
+    process = subprocess.Popen([POOLBENCH, "run", "--no-report", *flags(
+        out=journal.parent, trace=trace, **{**SMALL, "rounds": 8})])
+    eventually(journal.exists)
+    trace.write_text("arrival_ms,cpu_us\n0,5\n")
+    assert process.wait() == 0 and cells(journal.parent)[0]["samples"] == 2 * 8
 
 
 @pytest.mark.parametrize("command", [["run", "--resume", "--no-report", "--out"], ["report"]])

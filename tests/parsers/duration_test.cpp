@@ -23,6 +23,9 @@ TEST(Duration, ReadsEveryUnit) {
   EXPECT_EQ(parse_duration("x", ".5min"), 30s);
   EXPECT_EQ(parse_duration("x", "24h"), 24h);
   EXPECT_EQ(parse_duration("x", "0"), 0ns);
+  EXPECT_EQ(parse_duration("x", "20msec"), 20ms);
+  EXPECT_EQ(parse_duration("x", "2 seconds"), 2s);
+  EXPECT_EQ(parse_duration("x", "1_500us"), 1500us);
 }
 
 TEST(Duration, SaysWhatIsWrong) {

@@ -1,3 +1,3 @@
 find_package(rapidcheck REQUIRED)
 poolbench_test(trace_test ${CMAKE_CURRENT_SOURCE_DIR} poolbench::harness poolbench::workloads
-               fmt::fmt rapidcheck date::date)
+               fmt::fmt rapidcheck date::date ZLIB::ZLIB)

@@ -76,7 +76,7 @@ TEST(TraceProperty, AnyWayOfSavingKeepsEveryNanosecond) {
       due.push_back(since_epoch - by_arrival.begin()->first);
       waits.push_back(wait);
     }
-    const auto trace = load(text);
+    const auto trace = load_as({.file = "load.csv", .spread = false}, text);
     RC_ASSERT(counts(trace.due) == due);
     RC_ASSERT(counts(trace.wait) == waits);
     RC_ASSERT(trace.cpu.empty());

@@ -1,19 +1,14 @@
 #include <gmock/gmock.h>
 
-#include "base/usage_error.hpp"
-#include "harness/trace/csv_reader.hpp"
+#include "harness/trace/input.hpp"
 #include "tests/trace/support.hpp"
 
 namespace poolbench::test {
 namespace {
 
-auto refuses_with(const std::string& message) {
-  return testing::ThrowsMessage<detail::UsageError>(testing::HasSubstr(message));
-}
-
 void expect_refusal(const std::string& text, const std::string& message,
                     const std::string& columns = "", double speed = 1) {
-  EXPECT_THAT([&] { load(text, columns, speed); }, refuses_with(message)) << text.substr(0, 200);
+  expect_refusal_as({"load.csv", columns, speed}, text, message);
 }
 
 TEST(TraceRefusal, ABadFieldHasItsLineAndColumn) {
@@ -26,7 +21,7 @@ TEST(TraceRefusal, ABadFieldHasItsLineAndColumn) {
   expect_refusal(start + "a,1,1e999", place + "'1e999' is longer than the limit of 24 hours");
   expect_refusal(start + "a,1,", place + "the field is empty");
   expect_refusal(start + "a,1", place + "the field is empty");
-  expect_refusal(start + "a,Total,1", "line 6, column 2 ('arrival_ms'): 'Total' is neither");
+  expect_refusal(start + "a,soon,1\nb,2,3", "line 6, column 2 ('arrival_ms'): 'soon' is neither");
   expect_refusal(start + "a,1,2,5", "line 6, column 4: '5' is beyond the header's last column");
   expect_refusal(start + "a,\"1,2\nb,2,3\n", "line 6, column 2: a quote");
   expect_refusal(start + "\"a\" b,1,2\n\"c\",2,3\n", "line 6, column 1: a quote");
@@ -51,14 +46,14 @@ TEST(TraceRefusal, AmbiguityIsNeverGuessed) {
 
 TEST(TraceRefusal, TimesThatDoNotExistOrWereCutShort) {
   for (const std::string time : {"2023-02-29 10:00", "2024-01-01 24:00", "2024-01-01 10:61",
-                                 "2024-01-01 13:00 PM", "2024-01-01 10:00 CET", "17:04.0"}) {
+                                 "2024-01-01 13:00 PM", "2024-01-01 10:00 o'clock", "17:04.0"}) {
     expect_refusal("arrival\n" + time, "'" + time + "' is neither a number nor a date");
   }
   expect_refusal("arrival_ms\n1.70016E+12\n", "has lost its last digits");
 }
 
 TEST(TraceRefusal, MissingColumnsAndRows) {
-  expect_refusal("", "has no rows");
+  expect_refusal("", "is empty");
   expect_refusal("arrival_ms\n\n", "no rows follow the header on line 1");
   expect_refusal("Title\nwhen;size\n1;2\n", "line 2: no arrival column among 'when', 'size'");
   expect_refusal("arrival_s,a\n1,2\n", "no column is called 'b'; the header has", "cpu=b:us");
@@ -76,10 +71,16 @@ TEST(TraceRefusal, BadFlags) {
   expect_refusal(text, "would last more than 366 days", "", 1e-12);
 }
 
-TEST(TraceRefusal, OnlyRegularFilesOfText) {
-  expect_refusal("arrival_s,note\n0,caf\xe9\n", "line 2: this is not UTF-8 text");
-  expect_refusal(std::string("a\0r\0r\0", 6), "line 1: this is not UTF-8 text");
-  EXPECT_THAT([] { detail::load_trace({"/dev/null"}); }, refuses_with("must be a regular file"));
+TEST(TraceRefusal, OnlyText) {
+  expect_refusal(std::string("\xff\xfe"
+                             "a\0r\0",
+                             6),
+                 "is UTF-16; save it as UTF-8");
+  expect_refusal(std::string("\xfe\xff\0a\0r", 6), "is UTF-16; save it as UTF-8");
+  expect_refusal(std::string("PK\3\4\0\0", 6), "save a spreadsheet as CSV");
+  expect_refusal("arrival_s" + std::string(600, '\n') + '\0', "line 601: a zero byte");
+  expect_refusal("arrival_s,cpu_us\n0,5\xe9\n", "'5?' is not a number");
+  EXPECT_THAT([] { detail::load_trace({"/"}); }, refuses_with("Is a directory"));
   EXPECT_THAT([] { detail::load_trace({"no-such.csv"}); }, refuses_with("No such file"));
 }
 
