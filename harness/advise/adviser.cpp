@@ -34,7 +34,7 @@ double trace_service_p99(const Trace& trace) {
 
 class Adviser {
  public:
-  Adviser(const Selection& selection, std::chrono::nanoseconds budget)
+  Adviser(const Selection& selection, std::chrono::nanoseconds budget, Headroom headroom)
       : selection_(selection),
         planner_(selection, cores_, calibrate_step().count(), run_own_trial) {
     const Trace* trace = planner_.trace();
@@ -45,7 +45,9 @@ class Adviser {
     workload_ = replays ? kReplayName : selection.workloads.front();
     advice_ = {.budget_ns = FractionalNs(budget).count(),
                .machine = this_machine(),
-               .workload = workload_.text()};
+               .workload = workload_.text(),
+               .headroom = headroom};
+    if (trace != nullptr) advice_.warnings = trace->account.warnings;
     const ConfiguredWorkload& load = planner_.load(workload_);
     if (!load.shape.latency_phase || load.shape.surge || load.shape.clients > 0) {
       throw UsageError(workload_.text() + " has no steady arrivals to size a pool for");
@@ -69,8 +71,8 @@ class Adviser {
     // Planning the longest trials now refuses a --timeout that they would exceed.
     plan_trial(names[0], sizes[0].back(), kLowestScale, TrialLength::screening);
     plan_trial(names[0], sizes[0].back(), 1, TrialLength::confirming);
-    const double pool_s = 12 * trial_seconds(1, TrialLength::screening) +
-                          5 * trial_seconds(1, TrialLength::confirming);
+    const double pool_s = 15 * trial_seconds(1, TrialLength::screening) +
+                          7 * trial_seconds(1, TrialLength::confirming);
     fmt::print(stderr, "Each pool will take about {}, and there {} {}.\n", show_time_left(pool_s),
                names.size() == 1 ? "is" : "are", names.size());
     const Disturbances disturbances;
@@ -78,13 +80,13 @@ class Adviser {
       // Fewer workers than are busy on average cannot keep up. A short trace may be an exception.
       const double least = planner_.trace() ? busy_workers / 2 : busy_workers;
       while (sizes[i].size() > 1 && sizes[i].front() <= least) sizes[i].erase(sizes[i].begin());
-      const SizingTask task{advice_.budget_ns, sizes[i], tasks_fit_};
+      const SizingTask task{advice_.budget_ns, sizes[i], tasks_fit_, advice_.headroom};
       advice_.pools.push_back({names[i].text(), size_pool(task, [&](unsigned workers, double scale,
                                                                     TrialLength length) {
                                  return run_trial(names[i], workers, scale, length);
                                })});
     }
-    advice_.warnings = disturbances.warnings();
+    std::ranges::copy(disturbances.warnings(), std::back_inserter(advice_.warnings));
     advice_.rank();
     if (advice_.best() && static_cast<double>(advice_.best()->sizing.samples) < kConfirmingTasks) {
       advice_.warnings.emplace_back(
@@ -130,14 +132,15 @@ class Adviser {
     }
     const std::optional<Demand> demand = planner_.demand(workload_);
     if (!demand) return 0;
+    const double scale = advice_.headroom.required_scale();
     const double tasks_per_s =
-        advice_.offered_per_s *
+        advice_.offered_per_s * scale *
         static_cast<double>(planner_.load(workload_).shape.tasks_per_arrival);
     const double cores_needed = tasks_per_s * to_seconds(demand->cpu);
     const double busy_workers = tasks_per_s * to_seconds(demand->wall);
     // A trace ends, so its backlog may still drain within the budget.
     const double slack =
-        trace ? 1 + advice_.budget_ns / FractionalNs(replay_length(*trace)).count() : 1;
+        trace ? 1 + scale * advice_.budget_ns / FractionalNs(replay_length(*trace)).count() : 1;
     if (cores_needed >= cores_ * slack) {
       advice_.obstacle =
           fmt::format("the cores are saturated: the tasks need {:.1f}, and {} are usable",
@@ -202,11 +205,11 @@ class Adviser {
 
 }  // namespace
 
-Advice advise(Selection selection, std::chrono::nanoseconds budget) {
+Advice advise(Selection selection, std::chrono::nanoseconds budget, Headroom headroom) {
   if (selection.load > 0) throw UsageError("advise sizes a pool for a --rate, not for a --load");
   if (!selection.phases.latency) throw UsageError("advise needs the latency phase");
   selection.phases.throughput = false;
-  return Adviser(selection, budget).run();
+  return Adviser(selection, budget, headroom).run();
 }
 
 }  // namespace poolbench::detail

@@ -8,6 +8,6 @@
 namespace poolbench::detail {
 
 /// Sizes each selected pool on real trials, with progress on stderr. Throws UsageError.
-Advice advise(Selection selection, std::chrono::nanoseconds budget);
+Advice advise(Selection selection, std::chrono::nanoseconds budget, Headroom headroom = {});
 
 }  // namespace poolbench::detail

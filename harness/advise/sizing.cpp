@@ -35,19 +35,35 @@ double usable_p99(const TrialRecord& trial) { return usable_p99(point_of(trial))
 // Sizes are handled by their place in the task's list.
 class SizeSearch {
  public:
-  SizeSearch(const SizingTask& task, const SizeTrial& run_trial)
-      : task_(task), run_trial_(run_trial) {}
+  // Searches at `scale` times the offered load.
+  SizeSearch(const SizingTask& task, const SizeTrial& run_trial, double scale)
+      : task_(task), run_trial_(run_trial), scale_(scale) {}
 
   Sizing run() {
-    const std::optional<std::size_t> promising = find_promising();
-    const std::optional<std::size_t> pick = promising ? confirm_from(*promising) : std::nullopt;
+    const std::optional<std::size_t> pick = find_pick();
     if (!pick) throw Dismissal{explain_miss()};
     Sizing sizing = confirmed_;
     measure_headroom(*pick, sizing);
+    sizing.workers_with_headroom =
+        sizing.headroom >= task_.headroom.scale() ? sizing.workers : find_roomier(*pick);
     return sizing;
   }
 
  private:
+  std::optional<std::size_t> find_pick() {
+    const std::optional<std::size_t> promising = find_promising();
+    return promising ? confirm_from(*promising) : std::nullopt;
+  }
+
+  std::optional<unsigned> find_roomier(std::size_t too_small) {
+    SizingTask larger = task_;
+    larger.sizes.erase(larger.sizes.begin(),
+                       larger.sizes.begin() + static_cast<std::ptrdiff_t>(too_small) + 1);
+    if (larger.sizes.empty()) return std::nullopt;
+    const auto pick = SizeSearch(larger, run_trial_, task_.headroom.scale()).find_pick();
+    return pick ? std::optional(larger.sizes[*pick]) : std::nullopt;
+  }
+
   TrialRecord trial(std::size_t place, double scale, TrialLength length) {
     TrialRecord result = run_trial_(task_.sizes[place], scale, length);
     if (!has_figures(result.status)) {
@@ -55,12 +71,12 @@ class SizeSearch {
                                   counted(task_.sizes[place], "worker"), name_of(result.status),
                                   result.reason)};
     }
-    if (scale == 1) seen_.emplace_back(place, result);
+    if (scale == scale_) seen_.emplace_back(place, result);
     return result;
   }
 
   // One stall can spoil a short trial, so a near miss gets a second chance.
-  LoadPoint screen(std::size_t place, double scale = 1) {
+  LoadPoint screen(std::size_t place, double scale) {
     const LoadPoint first = point_of(trial(place, scale, TrialLength::screening), scale);
     if (usable_p99(first) <= task_.budget_ns || usable_p99(first) > 3 * task_.budget_ns)
       return first;
@@ -69,7 +85,7 @@ class SizeSearch {
   }
 
   bool passes_screen(std::size_t place) {
-    if (!screened_.contains(place)) screened_[place] = usable_p99(screen(place));
+    if (!screened_.contains(place)) screened_[place] = usable_p99(screen(place, scale_));
     return screened_[place] <= task_.budget_ns;
   }
 
@@ -125,7 +141,7 @@ class SizeSearch {
   }
 
   // Two long trials that agree decide. If they split, the geometric mean of three does.
-  bool confirm(std::size_t place) {
+  bool confirm(std::size_t place, double scale) {
     std::vector<double> p99s;
     std::vector<double> raw;
     std::vector<double> quiet;
@@ -135,7 +151,7 @@ class SizeSearch {
       return std::ranges::count_if(p99s, [&](double p99) { return p99 > task_.budget_ns; });
     };
     while (p99s.size() < 2 || (p99s.size() == 2 && misses() == 1)) {
-      const TrialRecord result = trial(place, 1, TrialLength::confirming);
+      const TrialRecord result = trial(place, scale, TrialLength::confirming);
       if (usable_p99(result) == kUnmet) return false;
       p99s.push_back(usable_p99(result));
       raw.push_back(result.metrics.at(metrics::kP99Ns));
@@ -149,7 +165,17 @@ class SizeSearch {
     if (!quiet.empty()) sizing.p99_quiet_ns = estimate_median(quiet);
     sizing.worker_cores = estimate_median(cores);
     confirmed_ = sizing;
+    points_[scale] = {scale, sizing.p99_ns.median};
+    if (sizing.p99_quiet_ns) points_[scale].p99_quiet_ns = sizing.p99_quiet_ns->median;
     return true;
+  }
+
+  // A pick's figures are those at the offered load, so with headroom it must pass there too.
+  bool confirm(std::size_t place) {
+    missed_offered_load_ = false;
+    if (!confirm(place, scale_)) return false;
+    missed_offered_load_ = task_.headroom.required_scale() > 1 && !confirm(place, 1);
+    return !missed_offered_load_;
   }
 
   std::optional<std::size_t> confirm_from(std::size_t promising) {
@@ -164,16 +190,14 @@ class SizeSearch {
 
   void measure_headroom(std::size_t place, Sizing& sizing) {
     constexpr double kHighestScale = 64;
-    std::map<double, LoadPoint> points{{1, {1, sizing.p99_ns.median}}};
-    if (sizing.p99_quiet_ns) points.at(1).p99_quiet_ns = sizing.p99_quiet_ns->median;
     const auto meets = [&](double scale) {
-      return usable_p99(points[scale] = screen(place, scale)) <= task_.budget_ns;
+      return usable_p99(points_[scale] = screen(place, scale)) <= task_.budget_ns;
     };
     for (const double scale : {kLowestScale, 0.75}) {
-      points[scale] = point_of(trial(place, scale, TrialLength::screening), scale);
+      points_[scale] = point_of(trial(place, scale, TrialLength::screening), scale);
     }
-    double passing = 1;
-    double failing = 1.25;
+    double passing = sizing.headroom = scale_;
+    double failing = task_.headroom.required ? 1.25 * scale_ : task_.headroom.scale();
     for (; passing < kHighestScale && meets(failing);
          failing = std::ceil(failing) * (failing < 2 ? 1 : 2)) {
       passing = failing;
@@ -184,14 +208,14 @@ class SizeSearch {
       (meets(middle) ? passing : failing) = middle;
     }
     // Short trials flatter a pool near its limit, so the figure that is quoted gets a long one.
-    for (auto point = points.find(passing); point->first > 1; --point) {
+    for (auto point = points_.find(passing); point->first > scale_; --point) {
       point->second = point_of(trial(place, point->first, TrialLength::confirming), point->first);
       if (usable_p99(point->second) > task_.budget_ns) continue;
       sizing.headroom = point->first;
       break;
     }
     sizing.headroom_is_open = sizing.headroom >= kHighestScale;
-    for (const auto& [scale, point] : points) sizing.curve.push_back(point);
+    for (const auto& [scale, point] : points_) sizing.curve.push_back(point);
   }
 
   [[nodiscard]] double least_service_p99() const {
@@ -208,6 +232,8 @@ class SizeSearch {
   }
 
   [[nodiscard]] std::string explain_miss() const {
+    if (missed_offered_load_)
+      return "it met the budget only with the headroom, not at the load itself";
     if (tasks_too_long()) {
       return fmt::format("the tasks alone take longer: their P99 is {}",
                          show_ns(least_service_p99()));
@@ -246,16 +272,19 @@ class SizeSearch {
 
   const SizingTask& task_;
   const SizeTrial& run_trial_;
+  const double scale_;
   std::map<std::size_t, double> screened_;
+  std::map<double, LoadPoint> points_;
   Sizing confirmed_;
-  std::vector<std::pair<std::size_t, TrialRecord>> seen_;  // At the offered load.
+  bool missed_offered_load_ = false;
+  std::vector<std::pair<std::size_t, TrialRecord>> seen_;  // At scale_.
 };
 
 }  // namespace
 
 Sizing size_pool(const SizingTask& task, const SizeTrial& run_trial) {
   try {
-    return SizeSearch(task, run_trial).run();
+    return SizeSearch(task, run_trial, task.headroom.required_scale()).run();
   } catch (const Dismissal& dismissal) {
     return {.reason = dismissal.reason};
   }

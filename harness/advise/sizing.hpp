@@ -26,6 +26,7 @@ struct SizingTask {
   /// Whether the workload says that its tasks fit the budget, so that a longer one is the host's
   /// doing.
   bool tasks_fit = false;
+  Headroom headroom{};
 };
 
 Sizing size_pool(const SizingTask& task, const SizeTrial& run_trial);

@@ -16,6 +16,15 @@ struct LoadPoint {
   std::optional<double> p99_quiet_ns{};
 };
 
+/// More load than was offered.
+struct Headroom {
+  double share = 0.3;
+  bool required = false;  ///< Whether the pick must take it. If not, its size is only shown.
+
+  [[nodiscard]] double scale() const { return 1 + share; }
+  [[nodiscard]] double required_scale() const { return required ? scale() : 1; }
+};
+
 struct Sizing {
   std::optional<unsigned> workers{};  ///< Absent if no size meets the budget.
   std::string reason{};               ///< Why not.
@@ -26,6 +35,8 @@ struct Sizing {
   double headroom = 1;             ///< The highest scale that met the budget.
   bool headroom_is_open = false;   ///< Whether that was also the highest one tried.
   std::vector<LoadPoint> curve{};  ///< In order of scale.
+  /// The fewest that also meet the budget with the Headroom, if any do.
+  std::optional<unsigned> workers_with_headroom{};
 };
 
 struct PoolAdvice {
@@ -42,6 +53,7 @@ struct Advice {
   std::string obstacle{};  ///< Why no pool can meet the budget, if that was clear beforehand.
   std::vector<PoolAdvice> pools{};
   std::vector<std::string> warnings{};
+  Headroom headroom{};
 
   /// Ranks the pools and puts the best first. Among those that tie, that is the smallest.
   void rank();

@@ -17,6 +17,7 @@ namespace {
 Action declare_advise(CLI::App& app) {
   FlagSet flag_set(app, std::to_array<FlagHelp>({
                             {"p99", "DURATION", "The latency budget, as in 5ms"},
+                            {"headroom", "SHARE", "Meet it at this much more load too, as in 30%"},
                             {"out", "DIR", "Write advice.json and a chart there"},
                         }));
   const auto* json = add_switch(app, "--json", "Print one JSON object");
@@ -26,11 +27,17 @@ Action declare_advise(CLI::App& app) {
     Flags flags = flag_set.values();
     if (!flags.contains("p99")) throw UsageError("advise needs a budget, as in --p99 5ms");
     const auto budget = parse_duration("--p99", flags.at("p99"), std::chrono::nanoseconds(1));
+    Headroom headroom;
+    if (const auto* text = find_flag(flags, "headroom")) {
+      // A bare 5 or 1.3 is likelier to be a percentage or a factor than so large a share.
+      const bool is_percentage = text->find('%') != std::string::npos;
+      headroom = {parse_fraction("--headroom", *text, 0, is_percentage ? 10 : 0.99), true};
+    }
     const Selection selection = parse_selection(flags);
     const std::filesystem::path out = take_flag(flags, "out");
     const Descriptor claim = out.empty() ? Descriptor() : claim_folder(out);
-    const Advice advice = advise(selection, budget);
-    for (const auto& warning : advice.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    const Advice advice = advise(selection, budget, headroom);
+    print_warnings(advice.warnings);
     fmt::print("{}", *json ? advice_json(advice) : advice_text(advice));
     std::fflush(stdout);
     if (!out.empty()) write_file(out / "advice.json", advice_json(advice));

@@ -14,6 +14,26 @@ std::string show_headroom(const Advice& advice, const Sizing& sizing) {
                      show_count(sizing.headroom * advice.offered_per_s));
 }
 
+std::string more_load(const Advice& advice) {
+  return fmt::format("{:g}% more load ({}/s)", 100 * advice.headroom.share,
+                     show_count(advice.headroom.scale() * advice.offered_per_s));
+}
+
+bool needs_room(const Advice& advice) { return advice.headroom.required_scale() > 1; }
+
+// What the pick would need in order to take more load.
+std::string room_of_best(const Advice& advice) {
+  const Sizing& sizing = advice.best()->sizing;
+  if (advice.headroom.required) return "";
+  if (!sizing.workers_with_headroom)
+    return fmt::format("With {}, no size of it met the budget.\n", more_load(advice));
+  if (sizing.workers_with_headroom == sizing.workers)
+    return fmt::format("That size also takes {}.\n", more_load(advice));
+  return fmt::format("For {}, it needs {}. --headroom {:g}% ranks the pools at such sizes.\n",
+                     more_load(advice), counted(*sizing.workers_with_headroom, "worker"),
+                     100 * advice.headroom.share);
+}
+
 std::string why_nothing(const Advice& advice) {
   return advice.obstacle.empty() ? advice.pools.front().sizing.reason : advice.obstacle;
 }
@@ -26,7 +46,8 @@ std::string why_best(const Advice& advice) {
     ++others;
     if (each.rank == 1) close.push_back(each.pool);
   }
-  const std::string size = "That is the fewest with which it meets the budget";
+  const std::string size = "That is the fewest with which it meets the budget" +
+                           (needs_room(advice) ? " at " + more_load(advice) : "");
   if (others == 0) return size + (advice.pools.size() > 1 ? ", and no other pool meets it." : ".");
   if (close.empty()) return size + ", and it uses the least CPU of the pools that do.";
   return fmt::format("{}; its CPU use could not be told from that of {}.", size,
@@ -36,10 +57,15 @@ std::string why_best(const Advice& advice) {
 }  // namespace
 
 std::string advice_text(const Advice& advice) {
-  std::string text = fmt::format("P99 within {} for {} at {}/s\n\n", show_ns(advice.budget_ns),
-                                 advice.workload, show_count(advice.offered_per_s));
+  std::string text = fmt::format("P99 within {} for {} at {}/s{}\n\n", show_ns(advice.budget_ns),
+                                 advice.workload, show_count(advice.offered_per_s),
+                                 needs_room(advice) ? ", and at " + more_load(advice) : "");
   TextTable table{
       {"rank", "pool", "workers", "quiet P99", "raw P99", "CPU cores", "meets it up to", "tasks"}};
+  const auto add_room = [&](const std::string& text_of_room) {
+    if (!advice.headroom.required) table.back().insert(table.back().begin() + 3, text_of_room);
+  };
+  add_room(fmt::format("for +{:g}%", 100 * advice.headroom.share));
   std::string misses;
   for (const auto& [pool, sizing, rank] : advice.pools) {
     if (!sizing.workers) {
@@ -51,6 +77,7 @@ std::string advice_text(const Advice& advice) {
                      show_ns(sizing.p99_ns.median),
                      fmt::format("{:.3f}", sizing.worker_cores.median),
                      show_headroom(advice, sizing), std::to_string(sizing.samples)});
+    add_room(sizing.workers_with_headroom ? std::to_string(*sizing.workers_with_headroom) : "none");
   }
   if (table.size() > 1) text += align_table(table, 2) + "\n";
   if (!misses.empty()) text += misses + "\n";
@@ -59,8 +86,10 @@ std::string advice_text(const Advice& advice) {
     return text + fmt::format("Nothing meets the budget{}.\n",
                               advice.obstacle.empty() ? "" : ": " + advice.obstacle);
   }
-  return text + fmt::format("Use {} with {}. {}\n", best->pool,
-                            counted(*best->sizing.workers, "worker"), why_best(advice));
+  return text +
+         fmt::format("Use {} with {}. {}\n", best->pool, counted(*best->sizing.workers, "worker"),
+                     why_best(advice)) +
+         room_of_best(advice);
 }
 
 std::string advice_json(const Advice& advice) {
@@ -68,6 +97,8 @@ std::string advice_json(const Advice& advice) {
             {"budget_ns", advice.budget_ns},
             {"workload", advice.workload},
             {"offered_per_s", advice.offered_per_s},
+            {"headroom", advice.headroom.share},
+            {"headroom_required", advice.headroom.required},
             {"machine", fmt::format("{}, {} usable cores", advice.machine.cpu_model,
                                     advice.machine.usable_cores)},
             {"warnings", advice.warnings},
@@ -87,6 +118,7 @@ std::string advice_json(const Advice& advice) {
       continue;
     }
     entry.update({{"workers", *sizing.workers},
+                  {"workers_with_headroom", or_null(sizing.workers_with_headroom)},
                   {"rank", rank},
                   {"p99_ns", sizing.p99_ns},
                   {"worker_cores", sizing.worker_cores},

@@ -25,7 +25,16 @@ def test_it_picks_the_fewest_workers_and_never_a_pool_that_sheds(tmp_path, burst
     assert "shed" in advice["pools"][1]["reason"]
     # Three workers take three tasks at any speed, so the search ends at its highest.
     assert advice["pools"][0]["headroom_per_s"] == 64 * advice["offered_per_s"] == 64 * 3000
+    assert advice["pools"][0]["workers_with_headroom"] == 3
     assert (tmp_path / "advice.png").stat().st_size > 0
+
+
+def test_required_headroom_takes_a_larger_size(tmp_path):
+    # One worker is enough until the second task arrives while the first is still running.
+    (tmp_path / "load.csv").write_text("arrival_ms,wait_ms\n0,120\n120,120\n")
+    _, advice = advise(p99="220ms", trace=tmp_path / "load.csv", pools="mutex", threads="1-2",
+                       headroom="900%")
+    assert (advice["best"]["workers"], advice["headroom"]) == (2, 9)
 
 
 def test_it_says_why_nothing_fits(burst):
@@ -38,6 +47,7 @@ def test_it_says_why_nothing_fits(burst):
 
 @pytest.mark.parametrize("selection, message", [
     ({"workloads": "spin"}, "--p99"), ({"p99": "5ms"}, "one workload"),
+    ({"p99": "5ms", "workloads": "spin", "headroom": 5}, "--headroom"),
     ({"p99": "5ms", "workloads": "fib"}, "no steady arrivals"),
     ({"p99": "5ms", "workloads": "spin", "load": 0.5}, "--rate"),
     ({"p99": "200ms", "pools": "mutex", "trace": ROOT / "examples/trace.csv", "timeout": "1s"},

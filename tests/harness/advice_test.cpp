@@ -71,7 +71,8 @@ TEST(Sizing, SearchesInsteadOfTryingEveryCount) {
         return with_p99(scale * 30'000 / workers);
       });
   EXPECT_EQ(sizing.workers, 300U);
-  EXPECT_LT(trials, 50);
+  EXPECT_EQ(sizing.workers_with_headroom, 390U);
+  EXPECT_LT(trials, 60);
 }
 
 TEST(Sizing, BlamesSheddingAndNotTheHost) {
@@ -106,6 +107,52 @@ TEST(Sizing, HeadroomIsTheHighestRateThatHolds) {
   const Sizing sizing = size_pool(
       sizes_from(1, 100), [](unsigned, double scale, TrialLength) { return with_p99(30 * scale); });
   EXPECT_THAT(sizing.headroom, testing::AllOf(testing::Gt(3.1), testing::Le(10.0 / 3)));
+}
+
+// Each worker takes a tenth of the offered load.
+Sizing size_for_tenths(Headroom headroom, unsigned most_workers = 1000) {
+  SizingTask task = sizes_from(1, 100);
+  task.sizes.resize(most_workers);
+  task.headroom = headroom;
+  return size_pool(task, [](unsigned workers, double scale, TrialLength) {
+    return with_p99(scale * 999 / workers);
+  });
+}
+
+std::string text_for(const Sizing& sizing, Headroom headroom) {
+  return advice_text({.offered_per_s = 1000, .pools = {{"mine", sizing, 1}}, .headroom = headroom});
+}
+
+TEST(Sizing, ShowsTheSizeForMoreLoadBesideTheSmallest) {
+  const Sizing sizing = size_for_tenths({});
+  EXPECT_EQ(sizing.workers, 10U);
+  EXPECT_EQ(sizing.workers_with_headroom, 13U);
+  EXPECT_THAT(text_for(sizing, {}), HasSubstr("Use mine with 10 workers"));
+  EXPECT_THAT(text_for(sizing, {}), HasSubstr("For 30% more load (1.30k/s), it needs 13 workers"));
+
+  const Sizing cramped = size_for_tenths({}, 12);
+  EXPECT_EQ(cramped.workers, 10U);
+  EXPECT_THAT(text_for(cramped, {}), HasSubstr("With 30% more load (1.30k/s), no size"));
+}
+
+TEST(Sizing, RequiredHeadroomDecidesThePick) {
+  for (const auto& [share, workers] : {std::pair{0.0, 10U}, {0.3, 13U}, {1.0, 20U}}) {
+    const Sizing sizing = size_for_tenths({share, true});
+    EXPECT_EQ(sizing.workers, workers);
+    EXPECT_GE(sizing.headroom, 1 + share);
+    EXPECT_EQ(sizing.p99_ns.median, 999.0 / workers) << "the figures are for the offered load";
+  }
+  EXPECT_FALSE(size_for_tenths({0.3, true}, 12).workers);
+}
+
+TEST(Sizing, HeadroomDoesNotExcuseAMissAtTheOfferedLoad) {
+  SizingTask task = sizes_from(1, 100);
+  task.headroom.required = true;
+  // As a pool whose workers fall asleep when they have little to do.
+  const Sizing sizing = size_pool(
+      task, [](unsigned, double scale, TrialLength) { return with_p99(scale > 1 ? 50 : 200); });
+  EXPECT_FALSE(sizing.workers);
+  EXPECT_THAT(sizing.reason, HasSubstr("only with the headroom"));
 }
 
 TEST(Sizing, SaysWhyNothingFits) {
