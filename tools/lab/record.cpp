@@ -1,0 +1,101 @@
+// `record`: what a Recorder costs, and whether a replay of its file gives the program's latency.
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <latch>
+#include <thread>
+
+#include <poolbench/mutex_pool.hpp>
+#include <poolbench/recorder.hpp>
+
+#include "base/clocks.hpp"
+#include "base/quantities.hpp"
+#include "base/random.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/output/text_table.hpp"
+#include "harness/statistics/quantiles.hpp"
+#include "harness/trial/trial.hpp"
+#include "workloads/core/cpu_work.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct KnownLoad {
+  const char* name;
+  unsigned workers;
+  double rate;
+  FractionalNs cpu;  // Each task's times are from half to one and a half of these.
+  FractionalNs wait;
+};
+
+// A program that knows nothing of the harness. Returns its median time from post to finish.
+double run_recorded_program(const KnownLoad& load, FractionalNs step, const std::string& file) {
+  const Schedule due = draw_schedule({load.rate}, 3s, 1);
+  std::vector<double> latencies(due.size());
+  std::latch finished(std::ssize(due));
+  Recorder recorder(file);
+  MutexPool pool(load.workers);
+  const Clock::time_point start = Clock::now();
+  for (std::size_t i = 0; i < due.size(); ++i) {
+    std::this_thread::sleep_until(start + due[i]);
+    pool.post(recorder.wrap([&, i, posted = Clock::now()] {
+      compute(steps_for(load.cpu * (0.5 + draw_fraction(2, i)), step));
+      std::this_thread::sleep_for(load.wait * (0.5 + draw_fraction(3, i)));
+      latencies[i] = FractionalNs(Clock::now() - posted).count();
+      finished.count_down();
+    }));
+  }
+  finished.wait();
+  return median(latencies);
+}
+
+void show_recording_cost(const std::string& file) {
+  constexpr int kTasks = 200'000;
+  std::vector<double> costs(9);
+  Recorder recorder(file);
+  for (double& cost : costs) {
+    const Clock::time_point start = Clock::now();
+    for (int i = 0; i < kTasks; ++i) recorder.wrap([] {})();
+    cost = FractionalNs(Clock::now() - start).count() / kTasks;
+  }
+  recorder.close();
+  fmt::print(
+      "Wrapping, running and recording an empty task takes {}. Of {} in a row, {} were dropped.\n",
+      show_ns(median(costs)), show_count(9.0 * kTasks), recorder.dropped());
+}
+
+int record_and_replay() {
+  const Descriptor scratch(or_throw(memfd_create("recording", 0), "memfd_create"));
+  const std::string file = fmt::format("/proc/self/fd/{}", scratch.get());
+  const FractionalNs step = calibrate_step();
+  TextTable table{{"load", "workers", "program", "replay", "gap", ""}};
+  bool agrees = true;
+  for (const KnownLoad& load : {KnownLoad{"1000/s of 200us CPU and 2ms wait", 4, 1000, 200us, 2ms},
+                                {"the same, near the pool's limit", 3, 1000, 200us, 2ms},
+                                {"500/s of 1ms CPU", 1, 500, 1ms, 0ms}}) {
+    const double program = run_recorded_program(load, step, file);
+    const double replay = run_own_trial({.cell = {"mutex", "trace", load.workers},
+                                         .phases = {.throughput = false},
+                                         .trace = TraceSource{file},
+                                         .step_ns = step.count()})
+                              .metrics.at(metrics::kP50Ns);
+    const bool close = std::abs(replay / program - 1) <= 0.2;
+    table.push_back({load.name, std::to_string(load.workers), show_ns(program), show_ns(replay),
+                     fmt::format("{:+.1f}%", 100 * (replay / program - 1)),
+                     close ? "agrees" : "DIFFERS"});
+    agrees = agrees && close;
+  }
+  fmt::print("Median latency on the mutex pool. The replay's must be within 20%.\n\n{}\n",
+             align_table(table, 1));
+  show_recording_cost(file);
+  return agrees ? kExitFine : kExitFinding;
+}
+
+const bool kRecordAdded =
+    add_command({"record", 33, "Record a program, and replay it",
+                 [](CLI::App& /*app*/) { return Action(record_and_replay); }});
+
+}  // namespace
+}  // namespace poolbench::detail
