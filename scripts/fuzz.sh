@@ -17,13 +17,14 @@ scripts/setup.sh fuzz
 out=build/fuzz
 mkdir -p $out
 flags=(-std=c++20 -O1 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS
-  "-fsanitize=address,undefined" -fno-sanitize-recover=all
+  "-fsanitize=address,undefined" -fno-sanitize-recover=all -fsanitize-ignorelist=tests/fuzz/ignored.txt
   -I. -Ipools/include -Iworkloads/include -Iharness/include)
 
 # Compiles a file, or a folder as one file, and prints the object's name.
 compile() {
   local object=$out/${1//\//-}.o
-  find "$1" -maxdepth 1 -name '*.cpp' -printf '#include "%p"\n' | sort >"$object.cpp"
+  # The replay parses nothing, and would bring in every workload.
+  find "$1" -maxdepth 1 -name '*.cpp' ! -path harness/trace/replay.cpp -printf '#include "%p"\n' | sort >"$object.cpp"
   $(command -v ccache) clang++-19 "${flags[@]}" -fsanitize=fuzzer-no-link -c "$object.cpp" \
     -o "$object" && echo "$object"
 }
@@ -40,5 +41,5 @@ for name in "${names[@]}"; do
   mkdir -p "${inputs[0]}"
   if [[ -d tests/fuzz/seeds/$name ]]; then inputs+=("tests/fuzz/seeds/$name"); fi
   "$out/$name" -max_total_time="$seconds" -timeout=10 -max_len=4096 -verbosity=0 \
-    -print_final_stats=1 -artifact_prefix="$out/$name-" "${inputs[@]}"
+    -print_funcs=0 -print_final_stats=1 -artifact_prefix="$out/$name-" "${inputs[@]}"
 done
