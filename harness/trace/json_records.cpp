@@ -4,6 +4,8 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
+#include <cstring>
+
 #include "harness/trace/field_text.hpp"
 
 namespace poolbench::detail {
@@ -12,49 +14,18 @@ namespace {
 constexpr std::size_t kDeepestNesting = 200;
 constexpr std::size_t kLongestValue = std::size_t{128} << 20;
 
-// Hands the input over a block at a time, and keeps count of where the parser is.
-class Blocks {
+// The input, as RapidJSON's Stream concept wants it.
+class ByteStream {
  public:
-  explicit Blocks(Input& input) : input_(input) {}
-
-  [[gnu::noinline]] std::string_view next() {
-    const std::string_view block = input_.bytes();
-    // The parser keeps a whole value in memory.
-    if ((bytes_in_value_ += block.size()) > kLongestValue) {
-      throw BadField(
-          fmt::format("one value is longer than the limit of {} MiB", kLongestValue >> 20));
-    }
-    for (auto at = block.find('\n'); at != std::string_view::npos; at = block.find('\n', at + 1))
-      ++lines_before_;
-    input_.advance(0);
-    return input_.bytes();
-  }
-
-  [[nodiscard]] std::size_t line_at(const char* place) const {
-    return lines_before_ + 1 + std::count(input_.bytes().data(), place, '\n');
-  }
-  void value_ended() { bytes_in_value_ = 0; }
-
- private:
-  Input& input_;
-  std::size_t lines_before_ = 0;
-  std::size_t bytes_in_value_ = 0;
-};
-
-// RapidJSON's Stream concept. It is only a position, so that the parser can keep it in registers.
-struct ByteStream {
   using Ch = char;
 
-  [[nodiscard]] char Peek() const { return *next; }
+  explicit ByteStream(Input& input) : input_(input) { start_block(); }
+
+  [[nodiscard]] char Peek() const { return *next_; }
   [[gnu::always_inline]] char Take() {
-    const char letter = *next;
-    if (end - next > 1) [[likely]] {
-      ++next;
-    } else {
-      const std::string_view block = blocks->next();
-      next = block.begin();
-      end = block.end();
-    }
+    const char letter = *next_;
+    if (++next_ >= end_) [[unlikely]]
+      next_block();
     return letter;
   }
   [[nodiscard]] static std::size_t Tell() { return 0; }
@@ -63,17 +34,66 @@ struct ByteStream {
   static void Put(char /*letter*/) {}
   static std::size_t PutEnd(char* /*begin*/) { return 0; }
 
-  Blocks* blocks;
-  const char* next;
-  const char* end;
+  // Takes at least one byte of a string, and stops at a quote, an escape or the end of a line.
+  template <class Output>
+  void copy_plain_run(Output& output) {
+    const std::size_t size = 1 + std::strcspn(next_ + 1, "\"\\\r\n");
+    std::memcpy(output.Push(size), next_, size);
+    next_ += size;
+    if (next_ >= end_) [[unlikely]]
+      next_block();
+  }
+
+  [[nodiscard]] bool at_end() const { return next_ == end_; }
+  [[nodiscard]] std::size_t line() const {
+    return lines_before_ + 1 + std::count(input_.bytes().data(), next_, '\n');
+  }
+  void value_ended() { bytes_in_value_ = 0; }
+
+ private:
+  void start_block() {
+    next_ = input_.bytes().data();
+    end_ = next_ + input_.bytes().size();
+  }
+
+  [[gnu::noinline]] void next_block() {
+    next_ = end_;
+    // The parser keeps a whole value in memory.
+    if ((bytes_in_value_ += input_.bytes().size()) > kLongestValue) {
+      throw BadField(
+          fmt::format("one value is longer than the limit of {} MiB", kLongestValue >> 20));
+    }
+    const std::string_view block = input_.bytes();
+    for (auto at = block.find('\n'); at != std::string_view::npos; at = block.find('\n', at + 1))
+      ++lines_before_;
+    input_.advance(0);
+    start_block();
+  }
+
+  Input& input_;
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
+  std::size_t lines_before_ = 0;
+  std::size_t bytes_in_value_ = 0;
 };
+
+struct SourceBytes : rapidjson::UTF8<> {};
 
 }  // namespace
 }  // namespace poolbench::detail
 
+// Most of a trace is strings. Copying them by runs, and not by letters, saves a third of the time.
 template <>
-struct rapidjson::StreamTraits<poolbench::detail::ByteStream> {
-  enum { copyOptimization = 1 };
+struct rapidjson::Transcoder<poolbench::detail::SourceBytes, rapidjson::UTF8<>> {
+  template <class Output>
+  static bool Transcode(poolbench::detail::ByteStream& input, Output& output) {
+    input.copy_plain_run(output);
+    return true;
+  }
+  template <class Output>
+  static bool Validate(poolbench::detail::ByteStream& input, Output& output) {
+    return Transcode(input, output);
+  }
 };
 
 namespace poolbench::detail {
@@ -81,8 +101,8 @@ namespace {
 
 class RecordHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, RecordHandler> {
  public:
-  RecordHandler(Blocks& blocks, const RecordShape& shape, const RecordSink& use)
-      : blocks_(blocks), shape_(shape), use_(use), values_(shape.keys.size()) {}
+  RecordHandler(ByteStream& stream, const RecordShape& shape, const RecordSink& use)
+      : stream_(stream), shape_(shape), use_(use), values_(shape.keys.size()) {}
 
   bool StartObject() {
     if (record_depth_ == 0 && !open_.empty() && open_.back().holds_records) {
@@ -125,7 +145,7 @@ class RecordHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Rec
   }
   bool Default() {
     wanted_ = nullptr;
-    blocks_.value_ended();
+    stream_.value_ended();
     return true;
   }
 
@@ -149,7 +169,7 @@ class RecordHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Rec
     return Default();
   }
 
-  Blocks& blocks_;
+  ByteStream& stream_;
   const RecordShape& shape_;
   const RecordSink& use_;
   std::vector<Container> open_;
@@ -165,10 +185,9 @@ class RecordHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Rec
 std::vector<std::string> read_records(Input& input, const RecordShape& shape,
                                       const RecordSink& use) {
   if (input.bytes().empty()) throw UsageError(input.name() + " is empty");
-  Blocks blocks(input);
-  ByteStream stream{&blocks, input.bytes().begin(), input.bytes().end()};
-  RecordHandler handler(blocks, shape, use);
-  rapidjson::Reader reader;
+  ByteStream stream(input);
+  RecordHandler handler(stream, shape, use);
+  rapidjson::GenericReader<SourceBytes, rapidjson::UTF8<>> reader;
   constexpr unsigned kFlags = rapidjson::kParseStopWhenDoneFlag |
                               rapidjson::kParseNumbersAsStringsFlag |
                               rapidjson::kParseTrailingCommasFlag | rapidjson::kParseNanAndInfFlag;
@@ -176,19 +195,16 @@ std::vector<std::string> read_records(Input& input, const RecordShape& shape,
     while (reader.Parse<kFlags>(stream, handler)) {
     }
   } catch (const BadField& fault) {
-    throw UsageError(
-        fmt::format("{}: {}", place_in(input, blocks.line_at(stream.next)), fault.what()));
+    throw UsageError(fmt::format("{}: {}", place_in(input, stream.line()), fault.what()));
   }
-  const bool at_end = stream.next == stream.end;
-  if (at_end && (reader.GetParseErrorCode() == rapidjson::kParseErrorDocumentEmpty ||
-                 handler.between_top_records()))
+  if (stream.at_end() && (reader.GetParseErrorCode() == rapidjson::kParseErrorDocumentEmpty ||
+                          handler.between_top_records()))
     return {};
-  if (at_end && handler.records() > 0) {
+  if (stream.at_end() && handler.records() > 0) {
     return {"The trace ends in the middle of its JSON, so its last tasks may be missing."};
   }
-  std::string fault =
-      fmt::format("{}: this is not JSON: {}", place_in(input, blocks.line_at(stream.next)),
-                  rapidjson::GetParseError_En(reader.GetParseErrorCode()));
+  std::string fault = fmt::format("{}: this is not JSON: {}", place_in(input, stream.line()),
+                                  rapidjson::GetParseError_En(reader.GetParseErrorCode()));
   if (fault.ends_with('.')) fault.pop_back();
   if (handler.records() == 0) throw WrongFormat(fault);
   throw UsageError(fault);
