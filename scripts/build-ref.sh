@@ -19,6 +19,8 @@ if [ ! -d "$tree" ]; then
   git archive "$commit" | tar -x -C "$tree.part"
   mv "$tree.part" "$tree"
 fi
+# That commit may need a package that this one does not.
+if [ -x "$tree/scripts/setup.sh" ]; then "$tree/scripts/setup.sh" bench >&2; fi
 cmake -S "$tree" --preset release --log-level=WARNING >/dev/null
 cmake --build "$tree/build/release" --target poolbench >&2
 echo "$tree/build/release/poolbench"
