@@ -71,26 +71,33 @@ int record_and_replay() {
   const std::string file = fmt::format("/proc/self/fd/{}", scratch.get());
   const FractionalNs step = calibrate_step();
   TextTable table{{"load", "workers", "program", "replay", "gap", ""}};
-  bool agrees = true;
-  for (const KnownLoad& load : {KnownLoad{"1000/s of 200us CPU and 2ms wait", 4, 1000, 200us, 2ms},
-                                {"the same, near the pool's limit", 3, 1000, 200us, 2ms},
-                                {"500/s of 1ms CPU", 1, 500, 1ms, 0ms}}) {
-    const double program = run_recorded_program(load, step, file);
+  const auto replay_agrees = [&](const KnownLoad& load, double program, const char* columns = "") {
     const double replay = run_own_trial({.cell = {"mutex", "trace", load.workers},
                                          .phases = {.throughput = false},
-                                         .trace = TraceSource{file},
+                                         .trace = TraceSource{file, columns},
                                          .step_ns = step.count()})
                               .metrics.at(metrics::kP50Ns);
     const bool close = std::abs(replay / program - 1) <= 0.2;
     table.push_back({load.name, std::to_string(load.workers), show_ns(program), show_ns(replay),
                      fmt::format("{:+.1f}%", 100 * (replay / program - 1)),
                      close ? "agrees" : "DIFFERS"});
-    agrees = agrees && close;
+    return close;
+  };
+  bool sound = true;
+  double program = 0;
+  for (const KnownLoad& load : {KnownLoad{"500/s of 1ms CPU", 1, 500, 1ms, 0ms},
+                                {"1000/s of 300us CPU", 2, 1000, 300us, 0ms},
+                                {"1000/s of 200us CPU and 2ms wait", 4, 1000, 200us, 2ms},
+                                {"the same, near the pool's limit", 3, 1000, 200us, 2ms}}) {
+    program = run_recorded_program(load, step, file);
+    sound = replay_agrees(load, program) && sound;
   }
+  sound =
+      !replay_agrees({"a control, which must differ: no waits", 3}, program, "wait=none") && sound;
   fmt::print("Median latency on the mutex pool. The replay's must be within 20%.\n\n{}\n",
              align_table(table, 1));
   show_recording_cost(file);
-  return agrees ? kExitFine : kExitFinding;
+  return sound ? kExitFine : kExitFinding;
 }
 
 const bool kRecordAdded =
