@@ -1,5 +1,6 @@
 #include "harness/trace/input.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -13,7 +14,7 @@ namespace poolbench::detail {
 namespace {
 
 constexpr std::size_t kBufferBytes = 2 * kLongestRow;
-constexpr std::size_t kMostLines = 100'000'000;
+constexpr std::size_t kMostLines = 50'000'000;
 constexpr std::uint64_t kMostGib = 64;
 // Logs unpack to between 5 and 50 times their size.
 constexpr std::uint64_t kMostUnpacking = 200;
@@ -33,13 +34,13 @@ Input::Input(const std::string& file)
   if (file == "-" && isatty(STDIN_FILENO) != 0) {
     throw UsageError("the trace '-' is read from a pipe, but the standard input is a terminal");
   }
-  file_.reset(file == "-" ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(file.c_str(), "re"));
+  descriptor_ = file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ >= 0) file_.reset(gzdopen(descriptor_, "r"));
   if (!file_)
     throw UsageError(fmt::format("cannot read the trace '{}': {}", file, std::strerror(errno)));
   std::error_code no_size;
   if (std::filesystem::file_size(file, no_size) > kMostGib << 30 && !no_size)
     throw too_large(name_);
-  gzbuffer(file_.get(), 1 << 16);
 
   advance(0);
   if (bytes_.starts_with("\xff\xfe") || bytes_.starts_with("\xfe\xff")) {
@@ -64,6 +65,11 @@ bool Input::advance(std::size_t kept) {
                                  status == Z_ERRNO       ? std::strerror(errno)
                                  : status == Z_BUF_ERROR ? "its gzip data is cut short"
                                                          : "its gzip data is damaged"));
+  }
+  // zlib stops without a word at what is not gzip. It may have read 8 KiB of that already.
+  if (char more = 0; count == 0 && gzdirect(file_.get()) == 0 && read(descriptor_, &more, 1) > 0) {
+    throw UsageError(name_ +
+                     " goes on after its gzip data; join packed and plain files with zcat -f");
   }
   bytes_ = {buffer_.get(), kept + count};
   buffer_[bytes_.size()] = '\0';

@@ -38,6 +38,7 @@ class Input {
   void check_size() const;
 
   std::string name_;
+  int descriptor_ = -1;  // Owned by file_.
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::unique_ptr<char[]> buffer_;
   std::string_view bytes_;

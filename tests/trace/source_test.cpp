@@ -73,6 +73,7 @@ TEST(Source, JoinedGzipFilesAreOneAndDamagedOnesAreRefused) {
   std::string packed = gzipped("arrival_ms\n0\n") + gzipped("arrival_ms\n5\n");
   EXPECT_THAT(in_ms(load_as({"a.gz"}, packed).due), ElementsAre(0, 5));
   expect_refusal_as({"a.gz"}, packed.substr(0, packed.size() - 3), "gzip data is cut short");
+  expect_refusal_as({"a.gz"}, packed + std::string(20'000, '\n'), "goes on after its gzip data");
   packed[packed.size() - 6] ^= 1;
   expect_refusal_as({"a.gz"}, packed, "gzip data is damaged");
 }
