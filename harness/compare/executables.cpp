@@ -159,6 +159,7 @@ GateReport compare_executables(const GateRequest& request) {
   if (selection.trace) {
     // This command reads the source, so both sides get the same tasks, whatever formats they know.
     const Trace trace = load_trace(*selection.trace);
+    if (selection.workloads.empty()) require_service_times(trace);
     for (const std::string& warning : trace.account.warnings) report.warn(warning);
     one.trace = selection.trace->for_child();
   }

@@ -47,9 +47,7 @@ Planner::Planner(Selection selection, unsigned cores, double step_ns, TrialRunne
   if (trace_->due.back() > std::chrono::hours(24)) {
     throw UsageError("one replay of the trace would take over 24 hours; raise --speed");
   }
-  if (!trace_->has_service_times() && selection_.workloads.empty()) {
-    throw UsageError("the trace has no CPU or wait times, so choose its tasks with --workloads");
-  }
+  if (selection_.workloads.empty()) require_service_times(*trace_);
 }
 
 const ConfiguredWorkload& Planner::load(const Label& workload) {

@@ -97,6 +97,15 @@ Trace load_trace(const TraceSource& source) {
   return trace;
 }
 
+void require_service_times(const Trace& trace) {
+  if (trace.has_service_times()) return;
+  std::string fault = "the trace has no CPU or wait times, so choose its tasks with --workloads";
+  // One of them may name the column that has the times.
+  for (const std::string& warning : trace.account.warnings)
+    fault.append("\nwarning: ").append(warning);
+  throw UsageError(fault);
+}
+
 TraceFacts describe_trace(const TraceSource& source, const Trace& trace) {
   const auto bytes = [](const Schedule& times) {
     return std::string_view(reinterpret_cast<const char*>(times.data()),

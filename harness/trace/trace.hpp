@@ -34,6 +34,9 @@ struct Trace {
 /// Throws UsageError, with the line and column where there is one.
 Trace load_trace(const TraceSource& source);
 
+/// For a replay that was given no workload. Throws UsageError if the trace has only arrivals.
+void require_service_times(const Trace& trace);
+
 TraceFacts describe_trace(const TraceSource& source, const Trace& trace);
 
 }  // namespace poolbench::detail

@@ -109,6 +109,9 @@ def test_every_command_warns_of_what_it_does_not_replay(tmp_path, command):
     assert done.returncode == (command[0] == "advise"), done.stderr
     assert done.stderr.count("--columns wait=io_wait_ms") == 1
     assert done.stderr.count("line 4 ('Total')") == 1
+    # Without any times, most commands can only refuse.
+    done = call(*command, cwd=tmp_path, input="arrival_ms,latency_ms\n0,4\n")
+    assert "--columns duration=latency_ms" in done.stderr or command[0] == "trial"
 
 
 def test_a_cmake_profile_reads(tmp_path):
@@ -196,8 +199,8 @@ def test_the_log_of_a_real_nginx_has_the_load_that_was_sent(tmp_path, nginx):
 
     timed = summary(log, "--log-format", DIRECTIVE)
     assert timed["tasks"] == 40 and timed["wait"]["p50_ns"] >= 15e6
-    # The last request arrived at least 20 ms before its answer. The kernel's coarse clock, by
-    # which nginx times a request, may lag by 10 ms.
+    # The last request arrived at least 20 ms before its answer. nginx reads its clock only once
+    # for a batch of events, so each bound is 10 ms wider.
     least, most = sent[-1] - answered[0] - 0.01, answered[-1] - 0.02 - sent[0] + 0.01
     assert 40 / most <= timed["mean_per_s"] <= 40 / least
 
