@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <sstream>
+#include <span>
 
 #include "base/text.hpp"
 #include "base/usage_error.hpp"
@@ -11,12 +11,10 @@
 namespace poolbench::detail {
 
 Label::Label(std::string text) : text_(std::move(text)) {
-  std::istringstream parts(text_);
-  std::string part;
-  std::getline(parts, part, ':');
-  name_ = normalized(part);
+  const std::vector<std::string> parts = split_outside_brackets(text_, ':');
+  if (!parts.empty()) name_ = normalized(parts.front());
   if (name_.empty()) throw UsageError(fmt::format("'{}' has no name", text_));
-  while (std::getline(parts, part, ':')) {
+  for (const std::string& part : std::span(parts).subspan(1)) {
     const std::size_t equals = part.find('=');
     const std::string key = normalized(part.substr(0, equals));
     if (equals == std::string::npos || key.empty()) {

@@ -6,7 +6,8 @@
 namespace poolbench::detail {
 
 /// A name with parameters, such as "sleep:wait=2ms:dist=exp", taken apart once. The name and the
-/// keys ignore letter case and the blanks around them.
+/// keys ignore letter case and the blanks around them. A colon inside brackets belongs to its
+/// value.
 class Label {
  public:
   Label() = default;

@@ -2,7 +2,6 @@
 
 #include <boost/algorithm/string.hpp>
 #include <cstring>
-#include <sstream>
 
 #include "base/usage_error.hpp"
 
@@ -12,10 +11,25 @@ std::string normalized(const std::string& text) {
   return boost::to_lower_copy(boost::trim_copy(text));
 }
 
+std::vector<std::string> split_outside_brackets(const std::string& text, char separator) {
+  const std::size_t last_bracket = text.find_last_of("()");
+  std::vector<std::string> parts;
+  std::size_t start = 0;
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '(' && at != last_bracket) ++depth;
+    if (text[at] == ')' && depth > 0) --depth;
+    if (text[at] != separator || depth > 0) continue;
+    parts.push_back(text.substr(start, at - start));
+    start = at + 1;
+  }
+  if (start < text.size()) parts.push_back(text.substr(start));
+  return parts;
+}
+
 std::vector<std::string> split_list(const std::string& what, const std::string& text) {
   std::vector<std::string> items;
-  std::istringstream stream(text);
-  for (std::string item; std::getline(stream, item, ',');) {
+  for (std::string& item : split_outside_brackets(text, ',')) {
     boost::trim(item);
     if (!item.empty()) items.push_back(item);
   }

@@ -9,6 +9,11 @@ namespace poolbench::detail {
 /// Lower case, without blanks at either end.
 std::string normalized(const std::string& text);
 
+/// The parts of `text` between the separators that stand outside round brackets. A bracket that is
+/// never closed is an ordinary character, unless other brackets follow it: then it is a mistake in
+/// a nested text, which stays whole for its reader to point at. A last separator starts no part.
+std::vector<std::string> split_outside_brackets(const std::string& text, char separator);
+
 /// The items of a comma-separated list, trimmed. Throws UsageError, naming `what`, if it has none.
 std::vector<std::string> split_list(const std::string& what, const std::string& text);
 

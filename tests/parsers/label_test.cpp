@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "base/text.hpp"
 #include "base/usage_error.hpp"
 #include "tests/parsers/property.hpp"
 #include "workloads/core/parameter_set.hpp"
@@ -36,6 +37,17 @@ TEST(Label, SaysWhatIsWrong) {
     EXPECT_THAT([&] { resolve_label(fault.first); },
                 testing::ThrowsMessage<detail::UsageError>(testing::HasSubstr(fault.second)));
   }
+}
+
+TEST(Label, SeparatorsInsideBracketsDoNotSplit) {
+  using Items = std::vector<std::string>;
+  const auto items = [](const char* list) { return detail::split_list("--workloads", list); };
+  EXPECT_EQ(items("a:x=all(b(1,2),c), d,"), (Items{"a:x=all(b(1,2),c)", "d"}));
+  EXPECT_EQ(items("a:x=all(b(1),c(2),d"), (Items{"a:x=all(b(1),c(2),d"}));
+  EXPECT_EQ(items("a:dir=/x),b:dir=/y(,c"), (Items{"a:dir=/x)", "b:dir=/y(", "c"}));
+  const auto resolved = resolve_label("a:dir=oneof(9%:b(1),91%:c):queue=7");
+  EXPECT_EQ(std::get<std::string>(resolved.at("dir")), "oneof(9%:b(1),91%:c)");
+  EXPECT_EQ(std::get<std::int64_t>(resolved.at("queue")), 7);
 }
 
 TEST(Label, OrderCaseAndBlanksDoNotMatter) {
