@@ -1,6 +1,8 @@
 // The threads of this process.
 #pragma once
 
+#include <sched.h>
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -18,6 +20,24 @@ inline std::vector<pid_t> list_threads() {
     threads.push_back(std::stoi(folder.path().filename()));
   }
   return threads;
+}
+
+/// The numbers of the CPUs that this thread may run on.
+inline std::vector<int> allowed_cpus() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+/// Keeps this thread on one CPU.
+inline void pin_to_cpu(int cpu) {
+  cpu_set_t one{};
+  CPU_SET(cpu, &one);
+  sched_setaffinity(0, sizeof one, &one);
 }
 
 /// The clock that pthread_getcpuclockid would give, if the thread's handle were known.

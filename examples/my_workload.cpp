@@ -1,6 +1,7 @@
-// A task body of your own: --workloads sort:size=5000
+// Workloads of your own: --workloads sort:size=5000,merge-sort
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -26,3 +27,23 @@ class SortTask {
 };
 
 POOLBENCH_WORKLOAD("sort", SortTask);
+
+struct MergeSortRequest {
+  static constexpr const char* description = "Sorts two halves side by side, and merges them";
+
+  bool operator()(std::uint64_t request, poolbench::Context& context) const {
+    // The tasks outlive this call, so they share what they work on.
+    const auto numbers = std::make_shared<std::vector<std::uint32_t>>(2000);
+    std::ranges::generate(*numbers, std::minstd_rand(request + 1));
+    const auto middle = numbers->begin() + 1000;
+    context.spawn([numbers, middle] { std::sort(numbers->begin(), middle); });
+    context.spawn([numbers, middle] { std::sort(middle, numbers->end()); });
+    context.then([numbers, middle] {
+      std::inplace_merge(numbers->begin(), middle, numbers->end());
+      return std::ranges::is_sorted(*numbers);
+    });
+    return true;
+  }
+};
+
+POOLBENCH_WORKLOAD("merge-sort", MergeSortRequest);

@@ -55,7 +55,9 @@ class Adviser {
     advice_.offered_per_s =
         trace ? static_cast<double>(trace->due.size()) / to_seconds(replay_length(*trace))
               : load.arrivals.rate;
-    tasks_fit_ = replays || (load.shape.demand && load.shape.longest_task < budget);
+    // From its start to its end, a request also waits for workers.
+    tasks_fit_ =
+        replays || load.shape.requests || (load.shape.demand && load.shape.longest_task < budget);
   }
 
   Advice run() {
@@ -131,8 +133,10 @@ class Adviser {
       }
     }
     const std::optional<Demand> demand = planner_.demand(workload_);
-    if (!demand) return 0;
     const double scale = advice_.headroom.required_scale();
+    advice_.obstacle =
+        planner_.request_obstacle(workload_, advice_.offered_per_s * scale, advice_.budget_ns);
+    if (!demand) return 0;
     const double tasks_per_s =
         advice_.offered_per_s * scale *
         static_cast<double>(planner_.load(workload_).shape.tasks_per_arrival);

@@ -26,7 +26,9 @@ void correct_ideals(const std::vector<Cell*>& cells, WorkloadKind kind, unsigned
   for (const Cell* cell : cells) {
     const Estimate* speed = cell->metrics.find(metrics::kTasksPerS);
     if (!cell->is_ranked() || speed == nullptr || cell->ideal_tasks_per_s == 0) continue;
-    const double proven = 1e9 * std::min(cell->key.workers, cores) / task_ns;
+    // An ideal that follows from a request's steps allows for locks, which CPU time does not.
+    const double proven =
+        cell->ideal_p99_ns > 0 ? 0 : 1e9 * std::min(cell->key.workers, cores) / task_ns;
     factor = std::max(factor, std::max(proven, speed->median) / cell->ideal_tasks_per_s);
   }
   for (Cell* cell : cells) cell->ideal_tasks_per_s *= factor;

@@ -114,6 +114,7 @@ Cell summarize(const PlannedCell& planned, const std::vector<TrialRecord>& trial
   Cell cell{planned.spec.cell, planned.settings, trials.size()};
   std::ranges::copy_if(trials, std::back_inserter(cell.records), has_figures, &TrialRecord::status);
   cell.ideal_tasks_per_s = planned.ideal_tasks_per_s;
+  cell.ideal_p99_ns = planned.ideal_p99_ns;
   if (planned.supported) {
     decide_status(cell, trials);
   } else {

@@ -15,6 +15,7 @@ struct PlannedCell {
   bool computes = false;         ///< Whether the workload is of the CPU kind.
   double ideal_tasks_per_s = 0;  ///< 0 where there is none.
   double expected_s = 0;         ///< The time that one trial should take.
+  double ideal_p99_ns = 0;       ///< 0 where it is not known.
 };
 
 struct PlannedWorkload {

@@ -39,6 +39,7 @@ struct Cell {
   std::vector<std::string> warnings{};
   double offered_per_s = 0;
   double ideal_tasks_per_s = 0;
+  double ideal_p99_ns = 0;
   std::uint64_t samples = 0;
   ByMetric<Estimate> metrics{};
   std::vector<double> distribution_ns{};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <poolbench/pool_types.hpp>
+
 #include "base/clocks.hpp"
 #include "base/quantities.hpp"
 #include "harness/pools/registry.hpp"
@@ -23,6 +25,14 @@ bool settles_slowly(const Label& pool) {
                              [&](const char* key) { return pool.find(key) != nullptr; });
 }
 
+// Under a flood, requests end in waves, and a phase may cut one of those short.
+std::chrono::nanoseconds many_waves(const Shape& shape) {
+  if (!shape.requests) return {};
+  const FractionalNs wave =
+      kRequestCover + shape.requests->parked + 4 * shape.demand.value_or(Demand()).wall;
+  return std::chrono::round<std::chrono::nanoseconds>(20 * wave);
+}
+
 std::chrono::nanoseconds default_budget(const Plan& plan, const Preset& preset) {
   double round_s = 0;
   for (const PlannedCell& cell : plan.cells) round_s += cell.expected_s;
@@ -32,10 +42,6 @@ std::chrono::nanoseconds default_budget(const Plan& plan, const Preset& preset) 
 }
 
 }  // namespace
-
-double ideal_throughput(const Demand& demand, unsigned workers, unsigned cores) {
-  return 1 / std::max(to_seconds(demand.wall) / workers, to_seconds(demand.cpu) / cores);
-}
 
 Planner::Planner(Selection selection, unsigned cores, double step_ns, TrialRunner run_trial)
     : selection_(std::move(selection)),
@@ -135,14 +141,22 @@ void Planner::derive_lengths(PlannedCell& cell, std::chrono::nanoseconds shortes
         std::max(std::min(wanted, longest), shortest));
   };
   // A workload's own rate follows the length of its tasks.
-  spec.duration = within_bounds(
-      std::max(from_seconds(50 / body.shape.default_rate), 4 * body.shape.longest_task));
+  spec.duration = within_bounds(std::max({from_seconds(50 / body.shape.default_rate),
+                                          4 * body.shape.longest_task, many_waves(body.shape)}));
   std::chrono::nanoseconds latency =
       from_seconds(100 / (spec.rate > 0 ? spec.rate : body.arrivals.rate));
   // A load of the user's choosing may be near the pool's limit, where a queue takes time to build.
   if (spec.rate > 0 || body.arrivals.rate != body.shape.default_rate)
     latency = std::max<std::chrono::nanoseconds>(latency, kTimeToSettle);
   spec.latency_duration = within_bounds(latency);
+  budget(cell);
+}
+
+void Planner::lengthen(PlannedCell& cell, double arrivals) {
+  TrialSpec& spec = cell.spec;
+  const double rate = spec.rate > 0 ? spec.rate : load(spec.cell.workload).arrivals.rate;
+  spec.latency_duration = std::chrono::ceil<std::chrono::milliseconds>(
+      from_seconds(std::clamp(arrivals / rate, 2.0, 8.0)));
   budget(cell);
 }
 
@@ -263,6 +277,17 @@ std::optional<Demand> Planner::demand(const Label& workload) {
   return known->second;
 }
 
+std::string Planner::request_obstacle(const Label& workload, double rate, double p99_ns) {
+  const ConfiguredWorkload& body = load(workload);
+  if (const double ideal = body.body->ideal_p99(kMaxWorkers, cores_).count(); ideal > p99_ns) {
+    return "the steps alone take longer: the P99 of their critical path is " + show_ns(ideal);
+  }
+  const double locked_s = to_seconds(body.shape.demand.value_or(Demand()).locked);
+  if (trace_ || rate * locked_s < 1) return "";
+  return fmt::format("a lock is saturated: it lets {} requests a second through",
+                     show_count(1 / locked_s));
+}
+
 void Planner::complete(Plan& plan) {
   for (PlannedCell& cell : plan.cells) {
     const auto& [pool, workload, workers] = cell.spec.cell;
@@ -273,6 +298,7 @@ void Planner::complete(Plan& plan) {
     if (workers > 0)
       cell.ideal_tasks_per_s =
           shape.least_wait.count() > 0 ? workers / to_seconds(shape.least_wait) : ideal;
+    if (workers > 0) cell.ideal_p99_ns = load(workload).body->ideal_p99(workers, cores_).count();
     if (plan.load == 0 || !cell.spec.phases.latency || workload.find("rate") || shape.clients > 0)
       continue;
     if (need) {

@@ -7,6 +7,7 @@
 #include "harness/model/trial_record.hpp"
 #include "harness/plan/presets.hpp"
 #include "harness/trace/trace.hpp"
+#include "workloads/core/ideal.hpp"
 #include "workloads/core/registry.hpp"
 
 namespace poolbench::detail {
@@ -28,8 +29,12 @@ class Planner {
   /// One cell of an outline, or the same at `scale` times its load.
   PlannedCell cell(const CellKey& key, std::chrono::nanoseconds duration,
                    std::optional<double> scale = {});
+  /// Makes a cell's latency phase hold about so many arrivals, but last from 2 to 8 s.
+  void lengthen(PlannedCell& cell, double arrivals);
   /// What one task needs. Nothing where tasks are mostly overhead.
   std::optional<Demand> demand(const Label& workload);
+  /// Why no pool can serve a workload's requests at that rate within that P99, or "".
+  std::string request_obstacle(const Label& workload, double rate, double p99_ns);
   const ConfiguredWorkload& load(const Label& workload);
   [[nodiscard]] const Trace* trace() const { return trace_.get(); }
 
@@ -48,8 +53,5 @@ class Planner {
   std::map<Label, std::optional<Demand>> demands_;
   std::map<CellIdentity, CellKey> known_cells_;
 };
-
-/// The throughput of a pool without any overhead.
-double ideal_throughput(const Demand& demand, unsigned workers, unsigned cores);
 
 }  // namespace poolbench::detail

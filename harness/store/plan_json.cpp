@@ -39,12 +39,14 @@ void to_json(Json& json, const PlannedCell& cell) {
           {"ideal_tasks_per_s", cell.ideal_tasks_per_s},
           {"expected_s", cell.expected_s}};
   json.update(cell.settings);
+  if (cell.ideal_p99_ns > 0) json["ideal_p99_ns"] = cell.ideal_p99_ns;
 }
 
 void from_json(const Json& json, PlannedCell& cell) {
   cell = {parse_spec(json.at("spec")),  json,
           json.at("supported"),         json.at("computes"),
           json.at("ideal_tasks_per_s"), json.at("expected_s")};
+  cell.ideal_p99_ns = json.value("ideal_p99_ns", 0.0);
   cell.spec.arrivals = parse_arrival_defaults(cell.spec.cell.workload.values());
   json.at("workload").get_to(cell.spec.cell.workload);
 }

@@ -19,6 +19,7 @@ void to_json(Json& json, const Cell& cell) {
   if (!cell.unfair().empty()) json["unfair"] = cell.unfair();
   if (cell.offered_per_s > 0) json["offered_per_s"] = cell.offered_per_s;
   if (cell.ideal_tasks_per_s > 0) json["ideal_tasks_per_s"] = cell.ideal_tasks_per_s;
+  if (cell.ideal_p99_ns > 0) json["ideal_p99_ns"] = cell.ideal_p99_ns;
   if (!cell.timeline.empty()) json["timeline"] = cell.timeline;
   for (std::size_t point = 0; point < cell.distribution_ns.size(); ++point) {
     json["distribution"].push_back(

@@ -26,6 +26,7 @@ void generate(PhaseRun& phase, const OfferedLoad& offer, Clock::time_point start
   }
   for (std::size_t i = number; i < count && await_due(phase, start + offer.due[i]);
        i += producers) {
+    phase.pool().note(Event::Kind::arrival, i, start + offer.due[i]);
     samples[i].posted = Clock::now() - start;
     phase.pool().arrive(i, 1);
   }
@@ -41,6 +42,7 @@ void act_as_client(PhaseRun& phase, const OfferedLoad& offer, Clock::time_point 
     const std::chrono::nanoseconds now = Clock::now() - start;
     if (now >= offer.length) break;
     samples[i].due = samples[i].posted = now;
+    phase.pool().note(Event::Kind::arrival, i, start + now);
     phase.arrive_as_client(i);
   }
 }
@@ -57,7 +59,7 @@ bool watch(PhaseRun& phase, const TrialSetup& setup, Clock::time_point start,
     std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(left, 1ms, 10ms));
     const bool all_posted = !phase.producing();
     const PhaseRun::Count count = phase.look();
-    if (setup.load.shape.surge) {
+    if (setup.load.shape.surge || setup.event_log != nullptr) {
       recording.pool_threads.emplace_back(Clock::now() - start, phase.pool_threads());
     }
     const bool over = setup.load.shape.clients > 0 || Clock::now() >= end;
@@ -82,6 +84,7 @@ Recording measure_latency(const TrialSetup& setup, const OfferedLoad& offer, Tri
   // Leaves time for the threads to start.
   const Clock::time_point begin = Clock::now() + 1ms + producers * 100us;
   const Clock::time_point start = begin + offer.warm_up;
+  recording.start = start;
   phase.produce([&](unsigned number) {
     (closed_loop ? act_as_client : generate)(phase, offer, start, number, producers,
                                              recording.samples);

@@ -15,14 +15,17 @@ bool has_leftover_pool() { return pool_was_left; }
 
 PhaseRun::PhaseRun(const TrialSetup& setup, std::size_t timed_arrivals) : setup_(setup) {
   executor_ = setup.pool.start();
-  pool_ = std::make_unique<TrackedPool>(*executor_, *setup.load.body, timed_arrivals);
+  pool_ = std::make_unique<TrackedPool>(*executor_, *setup.load.body, timed_arrivals,
+                                        timed_arrivals > 0 ? setup.event_log : nullptr);
 }
 
 PhaseRun::Count PhaseRun::count() {
   const std::uint64_t shed = pool_->rejected() + executor_->discarded();
   const Ledger::Totals totals = pool_->ledger().totals();
-  return {totals.completed.count + totals.forks, shed,
-          static_cast<std::int64_t>(totals.issued.count - totals.completed.count - shed)};
+  const std::uint64_t completed = totals.completed.count + totals.forks;
+  return {completed, shed,
+          static_cast<std::int64_t>(totals.issued.count - totals.completed.count - shed),
+          setup_.load.shape.requests ? totals.answers : completed};
 }
 
 void PhaseRun::produce(const std::function<void(unsigned)>& producer) {

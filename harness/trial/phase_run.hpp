@@ -21,6 +21,7 @@ struct TrialSetup {
   /// How long a pool may make no progress, beyond its longest task, before its tasks count as lost.
   std::chrono::nanoseconds patience;
   OtherThreads& others;
+  EventLog* event_log = nullptr;  ///< For the latency phase.
 };
 
 /// Whether a pool was left running in this process, so that nothing more can be measured in it.
@@ -29,9 +30,10 @@ bool has_leftover_pool();
 class PhaseRun {
  public:
   struct Count {
-    std::uint64_t completed;   ///< Forks included.
+    std::uint64_t completed;   ///< Tasks and forks.
     std::uint64_t shed;        ///< Rejected or discarded.
     std::int64_t outstanding;  ///< Posted, and neither completed nor shed.
+    std::uint64_t delivered;   ///< What throughput counts: requests, or else `completed`.
   };
 
   PhaseRun(const TrialSetup& setup, std::size_t timed_arrivals);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/clocks.hpp"
 #include "harness/model/trial_record.hpp"
 
 namespace poolbench::detail {
@@ -24,6 +25,9 @@ struct Stall {
   std::chrono::nanoseconds from;
   std::chrono::nanoseconds to;
   std::chrono::nanoseconds own{};  ///< The part of it in which this process had the CPU after all.
+  int cpu = 0;
+  /// The CPU itself stood still, unknown to the kernel. Otherwise another process had it.
+  bool frozen = false;
 };
 
 /// What the witness saw.
@@ -38,6 +42,7 @@ struct Recording {
   std::vector<std::pair<std::chrono::nanoseconds, unsigned>> pool_threads{};
   std::optional<Testimony> testimony{};
   std::uint64_t shed = 0;  ///< So many of the arrivals that never started were not waiting.
+  Clock::time_point start{};
 };
 
 /// Whether the backlog grew all through the phase. One stall, however long, does not count: the

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
+#include "workloads/core/ideal.hpp"
+
 namespace poolbench::detail {
 
 using namespace std::chrono_literals;
+
+constexpr std::int64_t kMostTasks = 2'000'000;
 
 Throttle::Throttle(unsigned workers, std::uint64_t tasks_per_arrival, std::int64_t most_backlog,
                    unsigned producers)
@@ -12,7 +16,6 @@ Throttle::Throttle(unsigned workers, std::uint64_t tasks_per_arrival, std::int64
       most_backlog_(most_backlog),
       producers_(producers) {
   // Four arrivals a worker, unless arrivals are so large that this would take gigabytes.
-  constexpr std::int64_t kMostTasks = 2'000'000;
   const auto arrivals = std::min<std::int64_t>(4LL * workers, kMostTasks / tasks_per_arrival_);
   least_limit_ = limit_ = std::max<std::int64_t>(arrivals, 4) * tasks_per_arrival_;
 }
@@ -50,6 +53,28 @@ Throttle::Step Throttle::next(std::chrono::nanoseconds now, std::uint64_t comple
   const auto nap =
       std::min(std::chrono::nanoseconds(static_cast<std::int64_t>(quarter_ns)), now / 4);
   return {.nap = std::clamp<std::chrono::nanoseconds>(nap, 50us, 4ms)};
+}
+
+RequestThrottle::RequestThrottle(const Shape& shape, unsigned workers, unsigned cores,
+                                 std::int64_t most_tasks) {
+  const double tasks = shape.requests->tasks;
+  // Where the steps take no time, the tasks themselves do.
+  Demand demand = shape.demand.value_or(Demand());
+  demand.cpu = std::max<FractionalNs>(demand.cpu, tasks * 500ns);
+  const double parked = ideal_throughput(demand, workers, cores) * (shape.requests->parked / 1s);
+  least_ = std::max(4.0, std::min({4.0 * workers + parked, kMostTasks / tasks, kMostRequests}));
+  most_ =
+      std::max(least_, std::min(parked + static_cast<double>(most_tasks) / tasks, kMostRequests));
+}
+
+Throttle::Step RequestThrottle::next(std::chrono::nanoseconds now, std::uint64_t delivered,
+                                     std::int64_t under_way) const {
+  constexpr std::int64_t kLargestBatch = 64;
+  const double cover = static_cast<double>(delivered) * (FractionalNs(kRequestCover) / (now + 1us));
+  const std::int64_t room = static_cast<std::int64_t>(std::min(least_ + cover, most_)) - under_way;
+  if (room > kLargestBatch) return {.arrivals = kLargestBatch};
+  return {static_cast<std::uint64_t>(std::max<std::int64_t>(room, 0)),
+          std::clamp<std::chrono::nanoseconds>(now / 16, 50us, kRequestCover / 8)};
 }
 
 }  // namespace poolbench::detail

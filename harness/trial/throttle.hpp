@@ -3,13 +3,15 @@
 #include <chrono>
 #include <cstdint>
 
+#include <poolbench/detail/workload.hpp>
+
 namespace poolbench::detail {
 
 /// Tells a producer how to keep a pool saturated with a bounded backlog. The bound follows the
 /// pool's speed, so a fast pool never runs dry while the producer naps, and a slow one drains soon.
 class Throttle {
  public:
-  /// Either posts or naps.
+  /// Posts, and then naps. Either may be 0.
   struct Step {
     std::uint64_t arrivals = 0;
     std::chrono::nanoseconds nap{};
@@ -36,6 +38,22 @@ class Throttle {
   std::uint64_t sampled_completed_ = 0;
   std::int64_t batch_ = 1;
   std::chrono::nanoseconds posted_at_{-1};
+};
+
+/// The same for requests. A first-in, first-out pool runs the first step of all that it holds
+/// before the second of any, so they end in waves. To keep those short, few are under way: enough
+/// for the workers, for a few milliseconds at the mean speed, and for the time that they spend
+/// parked.
+class RequestThrottle {
+ public:
+  RequestThrottle(const Shape& shape, unsigned workers, unsigned cores, std::int64_t most_tasks);
+
+  [[nodiscard]] Throttle::Step next(std::chrono::nanoseconds now, std::uint64_t delivered,
+                                    std::int64_t under_way) const;
+
+ private:
+  double least_;
+  double most_;
 };
 
 }  // namespace poolbench::detail

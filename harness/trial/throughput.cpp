@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include <poolbench/default_workers.hpp>
+
 #include "harness/trial/throttle.hpp"
 
 namespace poolbench::detail {
@@ -13,14 +15,17 @@ struct Reading {
   std::chrono::nanoseconds cpu;
 };
 
-void flood(PhaseRun& phase, const TrialSetup& setup, std::atomic<std::uint64_t>& next_arrival) {
+unsigned width_of(const ConfiguredPool& pool) {
   constexpr unsigned kBaselineWidth = 64;
+  return pool.entry->traits.baseline ? kBaselineWidth : pool.workers;
+}
+
+void flood(PhaseRun& phase, const TrialSetup& setup, std::atomic<std::uint64_t>& next_arrival) {
   const std::uint64_t size = setup.load.shape.tasks_per_arrival;
   const PoolEntry& pool = *setup.pool.entry;
   // The backlog of a workload that fans out is mostly tasks that are not in any queue yet.
   const auto most = size == 1 ? pool.most_backlog : std::nullopt;
-  Throttle throttle(pool.traits.baseline ? kBaselineWidth : setup.pool.workers, size,
-                    most.value_or(Throttle::kMostBacklog),
+  Throttle throttle(width_of(setup.pool), size, most.value_or(Throttle::kMostBacklog),
                     most ? setup.load.arrivals.producers : 1);
   const Clock::time_point start = Clock::now();
   while (!phase.stopping()) {
@@ -39,16 +44,38 @@ void flood(PhaseRun& phase, const TrialSetup& setup, std::atomic<std::uint64_t>&
   }
 }
 
+void flood_with_requests(PhaseRun& phase, const TrialSetup& setup,
+                         std::atomic<std::uint64_t>& next_arrival) {
+  const RequestThrottle throttle(setup.load.shape, width_of(setup.pool), default_workers(),
+                                 setup.pool.entry->most_backlog.value_or(Throttle::kMostBacklog));
+  const Clock::time_point start = Clock::now();
+  while (!phase.stopping()) {
+    const PhaseRun::Count count = phase.count();
+    // A request that lost a task is never delivered.
+    const std::int64_t under_way = count.shed > 0
+                                       ? count.outstanding
+                                       : static_cast<std::int64_t>(next_arrival - count.delivered);
+    const Throttle::Step step = throttle.next(Clock::now() - start, count.delivered, under_way);
+    if (step.arrivals > 0)
+      phase.pool().arrive(next_arrival.fetch_add(step.arrivals), step.arrivals);
+    std::this_thread::sleep_for(step.nap);
+  }
+}
+
 // Reads just after a completion. A window between two such readings holds whole tasks, however
 // long they are.
-std::optional<Reading> read_at_edge(PhaseRun& phase) {
+std::optional<Reading> read_at_edge(PhaseRun& phase, std::chrono::nanoseconds patience) {
   constexpr std::chrono::microseconds kPause(100);
-  const std::uint64_t before = phase.look().completed;
+  const std::uint64_t before = phase.look().delivered;
+  const Clock::time_point begun = Clock::now();
   for (int retries = 0; !phase.stalled(); phase.look()) {
     const Clock::time_point time = Clock::now();
-    const Reading reading{time, phase.count().completed, process_cpu_time()};
+    const Reading reading{time, phase.count().delivered, process_cpu_time()};
     const bool preempted = Clock::now() - time > 2 * kPause && ++retries < 4;
-    if (reading.completed == before) {
+    // Tasks may go on completing, and yet leave no request whole.
+    const bool hopeless =
+        time - begun > patience && (phase.count().shed > 0 || !phase.pool().failure().empty());
+    if (reading.completed == before && !hopeless) {
       std::this_thread::sleep_for(kPause);
     } else if (!preempted) {
       return reading;
@@ -65,13 +92,16 @@ void measure_throughput(const TrialSetup& setup, std::chrono::nanoseconds durati
   std::atomic<std::uint64_t> next_arrival{0};
   const unsigned clients = setup.load.shape.clients;
   phase.produce([&](unsigned number) {
+    if (setup.load.shape.requests) return flood_with_requests(phase, setup, next_arrival);
     if (clients == 0) return flood(phase, setup, next_arrival);
     for (std::uint64_t id = number; !phase.stopping(); id += clients) phase.arrive_as_client(id);
   });
   phase.watch_until(Clock::now() + duration / 5);
-  const std::optional<Reading> first = read_at_edge(phase);
+  const auto patience = setup.load.shape.requests ? duration + setup.load.shape.longest_task
+                                                  : std::chrono::nanoseconds::max();
+  const std::optional<Reading> first = read_at_edge(phase, patience);
   if (first) phase.watch_until(first->time + duration);
-  const std::optional<Reading> last = read_at_edge(phase);
+  const std::optional<Reading> last = read_at_edge(phase, patience);
   phase.stop();
   phase.settle(result);
 
@@ -83,6 +113,7 @@ void measure_throughput(const TrialSetup& setup, std::chrono::nanoseconds durati
   }
   const auto tasks = static_cast<double>(last->completed - first->completed);
   result.metrics[metrics::kTasksPerS] = tasks / to_seconds(last->time - first->time);
+  if (tasks == 0) return;
   result.metrics[metrics::kCpuNsPerTask] = FractionalNs(last->cpu - first->cpu).count() / tasks;
 }
 

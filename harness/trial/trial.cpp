@@ -55,7 +55,7 @@ bool add_gauge(Gauge gauge) {
   return true;
 }
 
-Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier) {
+Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier, EventLog* event_log) {
   const auto trace = spec.trace ? std::make_shared<const Trace>(load_trace(*spec.trace)) : nullptr;
   ConfiguredPool pool = configure_pool(spec.cell.pool, std::max(spec.cell.workers, 1U));
   ConfiguredWorkload load = configure_load(spec.cell.workload, spec.arrivals, trace);
@@ -66,7 +66,7 @@ Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier) {
   load.body->prepare({spec.seed, spec.step_ns > 0 ? FractionalNs(spec.step_ns) : calibrate_step()});
 
   OtherThreads others;
-  const TrialSetup setup{pool, load, spec.timeout / 4, others};
+  const TrialSetup setup{pool, load, spec.timeout / 4, others, event_log};
   Measured measured{std::move(earlier)};
   auto& [record, recording, latency_is_owed] = measured;
   if (spec.phases.throughput && load.shape.throughput_phase) {

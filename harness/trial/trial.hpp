@@ -7,6 +7,8 @@
 
 namespace poolbench::detail {
 
+class EventLog;
+
 struct Measured {
   TrialRecord record;
   Recording recording{};
@@ -15,8 +17,10 @@ struct Measured {
 };
 
 /// Measures in this process, adding to the record of any earlier phase. The pool may leave threads
-/// behind, so the process should end after it.
-Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier = {});
+/// behind, so the process should end after it. An `event_log` is told of the latency phase, and
+/// must last as long as those threads.
+Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier = {},
+                        EventLog* event_log = nullptr);
 
 /// Runs run_trial_here as a Google Benchmark, which is given `benchmark_flags`, reports to the
 /// parent if there is one, and returns the exit status.

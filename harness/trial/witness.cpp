@@ -1,13 +1,9 @@
 #include "harness/trial/witness.hpp"
 
-#include <fcntl.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdlib>
 #include <fstream>
 #include <optional>
 #include <sstream>
@@ -15,7 +11,7 @@
 
 #include <poolbench/default_workers.hpp>
 
-#include "base/descriptor.hpp"
+#include "base/run_queue.hpp"
 #include "base/threads.hpp"
 
 namespace poolbench::detail {
@@ -23,25 +19,6 @@ namespace {
 
 constexpr std::chrono::microseconds kNap(250);
 constexpr std::chrono::microseconds kLate(150);
-
-// How long this thread has been runnable without a CPU: the second number in its schedstat. A
-// kernel without that file leaves all lateness to OwnUse to explain.
-class RunQueueWait {
- public:
-  std::chrono::nanoseconds since_last_call() {
-    std::array<char, 96> text{};
-    if (pread(file_.get(), text.data(), text.size() - 1, 0) <= 0)
-      return std::chrono::nanoseconds::max();
-    char* rest = nullptr;
-    std::strtoll(text.data(), &rest, 10);
-    const std::chrono::nanoseconds total(std::strtoll(rest, nullptr, 10));
-    return total - std::exchange(total_, total);
-  }
-
- private:
-  Descriptor file_{open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC)};
-  std::chrono::nanoseconds total_{};
-};
 
 // The 39th field of a thread's stat, of which the second is a name that may hold anything.
 int last_cpu_of(pid_t thread) {
@@ -105,12 +82,10 @@ class OwnUse {
 }  // namespace
 
 Witness::Witness(OtherThreads& others) {
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
   // Under a CPU quota, a thread on every CPU of a large host would use the quota up.
   const unsigned wanted = default_workers();
-  for (int cpu = 0; cpu < CPU_SETSIZE && posts_.size() < wanted; ++cpu) {
-    if (!CPU_ISSET(cpu, &allowed)) continue;
+  for (const int cpu : allowed_cpus()) {
+    if (posts_.size() == wanted) break;
     Post& post = posts_.emplace_back();
     post.thread = std::jthread([this, cpu, &post] { watch(cpu, post); });
   }
@@ -122,12 +97,10 @@ Witness::Witness(OtherThreads& others) {
 
 void Witness::watch(int cpu, Post& post) {
   pthread_setname_np(pthread_self(), "witness");
-  cpu_set_t one{};
-  CPU_SET(cpu, &one);
-  sched_setaffinity(0, sizeof one, &one);
-  RunQueueWait queue;
+  pin_to_cpu(cpu);
+  const RunQueueClock queue;
   OwnUse own(cpu);
-  queue.since_last_call();
+  auto queued = queue.read().value_or(RunQueueClock::Reading()).waited;
   post.id = gettid();
   post.id.notify_one();
 
@@ -136,15 +109,19 @@ void Witness::watch(int cpu, Post& post) {
     std::this_thread::sleep_until(seen + kNap);
     woke = Clock::now();
     const std::chrono::nanoseconds late = woke - seen - kNap;
-    const auto waited = queue.since_last_call();
+    // A kernel without that clock leaves all lateness to OwnUse to explain.
+    const auto total = queue.read();
+    const auto waited = total ? total->waited - std::exchange(queued, total->waited) : late;
     if (late <= kLate) {
       own.keep_up();
       continue;
     }
     // For the rest, either the timer itself was late, or another process had the CPU.
     const auto ours = std::min(waited, own.since_last_call());
-    if (late - ours > kLate)
-      post.stalls.push_back({seen.time_since_epoch(), woke.time_since_epoch(), ours});
+    if (late - ours > kLate) {
+      post.stalls.push_back(
+          {seen.time_since_epoch(), woke.time_since_epoch(), ours, cpu, waited < late / 2});
+    }
   }
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
@@ -157,8 +134,8 @@ Testimony Witness::finish(Clock::time_point start) {
   for (Post& post : posts_) {
     post.thread.join();
     const auto zero = start.time_since_epoch();
-    for (const auto& [from, to, own] : post.stalls)
-      testimony.stalls.push_back({from - zero, to - zero, own});
+    for (const auto& [from, to, own, cpu, frozen] : post.stalls)
+      testimony.stalls.push_back({from - zero, to - zero, own, cpu, frozen});
     testimony.context_switches += post.context_switches;
   }
   std::ranges::sort(testimony.stalls, {}, &Stall::from);

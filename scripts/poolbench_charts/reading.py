@@ -61,6 +61,7 @@ def _cell(node: Node) -> Cell:
         work_ns=parameters["work_ns"].optional_number() if fixed_spin else None,
         offered_per_s=node["offered_per_s"].optional_number(),
         ideal_tasks_per_s=node["ideal_tasks_per_s"].optional_number(),
+        ideal_p99_ns=node["ideal_p99_ns"].optional_number(),
         metrics={name: read_estimate(value)
                  for name, value in node["metrics"].otherwise({}).members().items()},
         distribution=[(_percentile(point["percentile"]), point["latency_ns"].number())

@@ -54,6 +54,7 @@ class Cell:
     work_ns: float | None = None
     offered_per_s: float | None = None
     ideal_tasks_per_s: float | None = None
+    ideal_p99_ns: float | None = None
     metrics: dict[str, Estimate] = field(default_factory=dict)
     distribution: list[tuple[float, float]] = field(default_factory=list)
     timeline: list[Slice] = field(default_factory=list)

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <csignal>
 #include <functional>
+#include <memory>
 #include <thread>
 #include <vector>
 
@@ -63,6 +64,26 @@ struct Revised {
   bool operator()(std::uint64_t /*task*/) const { return true; }
 };
 
+// Two children wait side by side, and the request goes on after both.
+struct Gather {
+  explicit Gather(poolbench::Parameters& parameters)
+      : expected(parameters.integer("expect", 2, 0, 9)) {}
+
+  bool operator()(std::uint64_t /*task*/, poolbench::Context& context) const {
+    const auto done = std::make_shared<std::atomic<int>>(0);
+    for (int child = 0; child < 2; ++child) {
+      context.spawn([done] {
+        std::this_thread::sleep_for(1ms);
+        ++*done;
+      });
+    }
+    context.then([this, done] { return *done == expected; });
+    return true;
+  }
+
+  std::int64_t expected;
+};
+
 // Starts threads of its own. Three end once the first task runs, and one computes to the end.
 struct Threaded {
   void prepare() {
@@ -90,5 +111,6 @@ POOLBENCH_POOL("=<b>$x$&\"|*", Planted);
 POOLBENCH_POOL("retired", Planted);
 #endif
 POOLBENCH_WORKLOAD("wrong-answer", WrongAnswer);
+POOLBENCH_WORKLOAD("gather", Gather);
 POOLBENCH_WORKLOAD("revised", Revised);
 POOLBENCH_WORKLOAD("threaded", Threaded);

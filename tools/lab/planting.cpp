@@ -9,6 +9,7 @@
 
 #include "base/clocks.hpp"
 #include "base/random.hpp"
+#include "base/threads.hpp"
 #include "harness/statistics/quantiles.hpp"
 #include "harness/trial/trial.hpp"
 
@@ -16,9 +17,7 @@ namespace poolbench::detail {
 namespace {
 
 void stall_cpu(int cpu) {
-  cpu_set_t one{};
-  CPU_SET(cpu, &one);
-  sched_setaffinity(0, sizeof one, &one);
+  pin_to_cpu(cpu);
   const sched_param urgent{1};
   sched_setscheduler(0, SCHED_FIFO, &urgent);
   for (std::uint64_t stall = 0;; ++stall) {
@@ -47,12 +46,8 @@ double quiet_p99_of(const TrialSpec& spec) {
 }  // namespace
 
 void stall_the_host() {
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
   std::vector<std::jthread> threads;
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET(cpu, &allowed)) threads.emplace_back(stall_cpu, cpu);
-  }
+  for (const int cpu : allowed_cpus()) threads.emplace_back(stall_cpu, cpu);
 }
 
 Label plant_loss(const TrialSpec& spec, double loss) {

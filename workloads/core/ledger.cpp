@@ -58,6 +58,7 @@ Ledger::Totals Ledger::totals() const {
   Totals totals;
   totals.completed = sum(&Tally::completed);
   totals.forks = sum(&Tally::forks).count;
+  totals.answers = sum(&Tally::answers).count;
   totals.issued = sum(&Tally::issued);
   return totals;
 }

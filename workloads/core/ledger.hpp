@@ -20,6 +20,7 @@ class Ledger {
     Mark issued;
     Mark completed;
     std::uint64_t forks = 0;
+    std::uint64_t answers = 0;
   };
 
   /// Called before the tasks are posted.
@@ -27,6 +28,8 @@ class Ledger {
   void complete(Mark tasks) { mine().completed.add(tasks); }
   /// Counts tasks that a pool forked and joined by itself.
   void credit(std::uint64_t forks) { mine().forks.add({forks, 0}); }
+  /// Counts a request whose tasks have all ended.
+  void answer() { mine().answers.add({1, 0}); }
 
   /// Equal counts mean that no task was outstanding at some point during the call.
   [[nodiscard]] Totals totals() const;
@@ -54,6 +57,7 @@ class Ledger {
     SharedMark issued;
     SharedMark completed;
     SharedMark forks;
+    SharedMark answers;
   };
 
   static constexpr int kMostThreads = 8192;

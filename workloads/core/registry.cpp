@@ -29,7 +29,9 @@ ConfiguredWorkload configure_workload(const WorkloadEntry& entry, const Label& l
       shape.clients > 0 ? ArrivalPattern{.rate = shape.default_rate, .producers = shape.clients}
                         : read_arrival_pattern(parameters, defaults);
   set.reject_unknown_keys();
-  return {entry, std::move(set), std::move(body), shape, arrivals};
+  ConfiguredWorkload configured{entry, std::move(set), std::move(body), shape, arrivals};
+  configured.entry.kind = shape.kind.value_or(entry.kind);
+  return configured;
 }
 
 }  // namespace poolbench::detail

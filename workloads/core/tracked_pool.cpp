@@ -18,11 +18,13 @@ void Workload::arrive(TrackedPool& pool, std::uint64_t first, std::uint64_t coun
 
 [[gnu::noinline]] Outcome TrackedPool::run_timed(std::uint64_t id) {
   const bool timed = arrival_of(id) < stamps_.size();
+  note(Event::Kind::start, id);
   if (timed && place_of(id) == 0) {
     stamps_[id].started.store(Clock::now(), std::memory_order_relaxed);
   }
   const Outcome outcome = workload_.run(*this, id);
   if (outcome == Outcome::finished) finish(arrival_of(id));
+  note(Event::Kind::end, id);
   return outcome;
 }
 
@@ -51,8 +53,17 @@ void Job::operator()() const noexcept {
 
 void TrackedPool::post(std::uint64_t first, std::uint64_t count, std::size_t capture_bytes) {
   ledger_.issue(mark_of(first, count));
-  if (const std::uint64_t refused = executor_.post({this, first}, count, capture_bytes)) {
-    rejected_ += refused;
+  post_issued(first, count, capture_bytes);
+}
+
+void TrackedPool::post_issued(std::uint64_t first, std::uint64_t count, std::size_t capture_bytes) {
+  const std::uint64_t batch = event_log_ == nullptr ? count : 1;
+  for (std::uint64_t id = first; id < first + count; id += batch) {
+    note(Event::Kind::post, id);
+    if (const std::uint64_t refused = executor_.post({this, id}, batch, capture_bytes)) {
+      rejected_ += refused;
+    }
+    note(Event::Kind::posted, id);
   }
 }
 
@@ -61,8 +72,8 @@ Job TrackedPool::issue(std::uint64_t id) {
   return {this, id};
 }
 
-void TrackedPool::spawn(std::uint64_t id) {
-  send_one(id, [this](Job job) { executor_.spawn(job); });
+bool TrackedPool::spawn(std::uint64_t id) {
+  return send_one(id, [this](Job job) { executor_.spawn(job); });
 }
 
 void TrackedPool::post_urgent(std::uint64_t id) {
@@ -83,6 +94,7 @@ std::uint64_t TrackedPool::solve(const ForkJoinProblem& problem, std::uint64_t f
 
 void TrackedPool::finish(std::uint64_t arrival) {
   if (arrival >= stamps_.size()) return;
+  note(Event::Kind::finish, arrival);
   const Clock::time_point now = Clock::now();
   auto& finished = stamps_[arrival].finished;
   Clock::time_point known = finished.load(std::memory_order_relaxed);

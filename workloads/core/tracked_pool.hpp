@@ -11,6 +11,7 @@
 #include <poolbench/pool_types.hpp>
 
 #include "base/clocks.hpp"
+#include "workloads/core/event_log.hpp"
 #include "workloads/core/ledger.hpp"
 
 namespace poolbench::detail {
@@ -24,27 +25,48 @@ struct Stamps {
 /// Joins a workload to a pool for one phase, and accounts for every task between them.
 class TrackedPool {
  public:
-  /// The first `timed_arrivals` arrivals get timestamps.
-  TrackedPool(Executor& executor, Workload& workload, std::size_t timed_arrivals)
+  /// The first `timed_arrivals` arrivals get timestamps. If there are any, an `event_log` is told
+  /// of every task.
+  TrackedPool(Executor& executor, Workload& workload, std::size_t timed_arrivals,
+              EventLog* event_log = nullptr)
       : executor_(executor),
         workload_(workload),
+        event_log_(event_log),
         stamps_(timed_arrivals),
-        mode_(timed_arrivals > 0 ? Mode::timed : Mode::untimed) {}
+        mode_(timed_arrivals > 0 ? Mode::timed : Mode::untimed) {
+    workload_.begin_phase();
+  }
 
-  // For workloads. A task that the pool rejects is counted, not reported.
+  // For workloads. A task that the pool rejects is counted, and nothing is thrown.
 
   void post(std::uint64_t first, std::uint64_t count, std::size_t capture_bytes = sizeof(Job));
-  void spawn(std::uint64_t id);
+  /// Returns whether the pool took the task.
+  bool spawn(std::uint64_t id);
   void post_urgent(std::uint64_t id);
   std::optional<std::future<std::uint64_t>> submit(std::uint64_t id);
   /// Any other way to hand over one task: `send(job)` must see to it that the job runs once.
   template <class Send>
-  void send_one(std::uint64_t id, Send send) {
+  bool send_one(std::uint64_t id, Send send) {
     const Job job = issue(id);
+    bool taken = true;
+    note(Event::Kind::post, job.id);
     try {
       send(job);
     } catch (const TaskRejected&) {
       ++rejected_;
+      taken = false;
+    }
+    note(Event::Kind::posted, job.id);
+    return taken;
+  }
+  /// The two halves of post, for a task that is outstanding before it is posted.
+  Job issue(std::uint64_t id);
+  void post_issued(std::uint64_t first, std::uint64_t count = 1,
+                   std::size_t capture_bytes = sizeof(Job));
+  /// Tells the event log, if there is one.
+  void note(Event::Kind kind, std::uint64_t id, Clock::time_point due = {}) {
+    if (event_log_ != nullptr) [[unlikely]] {
+      event_log_->note(kind, id, due);
     }
   }
   [[nodiscard]] Executor& executor() { return executor_; }
@@ -59,7 +81,10 @@ class TrackedPool {
 
   void arrive(std::uint64_t first, std::uint64_t count) { workload_.arrive(*this, first, count); }
   /// From now on tasks are counted but do nothing, so that a backlog drains quickly.
-  void cancel() { mode_.store(Mode::cancelled, std::memory_order_relaxed); }
+  void cancel() {
+    mode_.store(Mode::cancelled, std::memory_order_relaxed);
+    workload_.end_phase();
+  }
   [[nodiscard]] Ledger& ledger() { return ledger_; }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
   [[nodiscard]] const std::vector<Stamps>& stamps() const { return stamps_; }
@@ -70,12 +95,12 @@ class TrackedPool {
 
   enum class Mode { untimed, timed, cancelled };
 
-  Job issue(std::uint64_t id);
   Outcome run_timed(std::uint64_t id);
   void fail_task(const char* cause);
 
   Executor& executor_;
   Workload& workload_;
+  EventLog* const event_log_;
   std::vector<Stamps> stamps_;
   Ledger ledger_;
   std::atomic<Mode> mode_;

@@ -1,6 +1,7 @@
 // Adds a pool or a workload to the poolbench command. See docs/plugging-in.md.
 #pragma once
 
+#include <poolbench/context.hpp>
 #include <poolbench/detail/pool_entry.hpp>
 #include <poolbench/detail/user_workload.hpp>
 #include <poolbench/parameters.hpp>

@@ -76,6 +76,10 @@ def p99(run: Run, workload: Workload) -> Chart:
     elif workload.has("p99_steady_ns"):
         panels.append(latency_panel(run, workload, "p99_steady_ns"))
         meaning = "Steady P99 ignores rare stalls, the pool's own too."
+    ideal = sorted({float(cell.workers): cell.ideal_p99_ns for cell in workload.cells
+                    if cell.ideal_p99_ns and "p99_ns" in cell.metrics}.items())
+    for panel in panels:
+        panel.ideal = ideal
     share_y(panels)
     if workload.has("p50_ns"):
         panels.insert(0, latency_panel(run, workload, "p50_ns"))
@@ -84,6 +88,7 @@ def p99(run: Run, workload: Workload) -> Chart:
         "From due time to completion; lower is better.",
         captions.offered_load(run, workload, workload.cells), captions.trials(workload.cells),
         "An overloaded cell's backlog kept growing, so it has no latency." if overloaded else "",
+        "The dotted line is the least P99 that the request's steps allow." if ideal else "",
         meaning)
     return captions.workload_chart(run, workload, workload.cells, "p99",
                                    "latency against threads", caption, [panels])

@@ -15,10 +15,21 @@ class TrackedPool;
 
 using FractionalNs = std::chrono::duration<double, std::nano>;
 
-/// What one task needs on average: time on a CPU, and time on a worker, waiting included.
+/// What one task, or one request, needs on average.
 struct Demand {
   FractionalNs cpu{};
-  FractionalNs wall{};
+  FractionalNs wall{};    ///< On workers, waiting included.
+  FractionalNs locked{};  ///< Under the busiest of the locks that all share.
+  FractionalNs path{};    ///< From start to end, however many workers there are.
+};
+
+/// Decides the default thread counts.
+enum class WorkloadKind { cpu, io };
+
+/// For arrivals that are requests: graphs of tasks, of which throughput counts whole ones.
+struct RequestShape {
+  double tasks = 1;       ///< In one request, on average, as far as is known.
+  FractionalNs parked{};  ///< How long a request waits without a worker, on average.
 };
 
 /// A load that is quiet, surges, and is quiet again.
@@ -46,6 +57,9 @@ struct Shape {
   bool clients_work = false;
   /// What a task must wait for at the least, where `demand` has to be measured.
   std::chrono::nanoseconds least_wait{};
+  std::optional<RequestShape> requests{};
+  /// Replaces the entry's, where the parameters decide it.
+  std::optional<WorkloadKind> kind{};
 };
 
 /// What a trial tells its workload.
@@ -75,16 +89,21 @@ class Workload {
   virtual ~Workload() = default;
 
   [[nodiscard]] virtual Shape shape() const = 0;
+  /// The P99 latency that no pool of that size can beat even when idle, or 0 if it is not known.
+  [[nodiscard]] virtual FractionalNs ideal_p99(unsigned /*workers*/, unsigned /*cores*/) const {
+    return {};
+  }
   /// Builds what the tasks need, before the trial starts any thread.
   virtual void prepare(const Environment& /*environment*/) {}
+  /// Called before a phase's first arrival, when no task of an earlier phase is left.
+  virtual void begin_phase() {}
+  /// Called once a phase is cancelled. From its return on, only tasks may post to the pool.
+  virtual void end_phase() {}
   /// Hands `count` arrivals to the pool, on a producer. By default each is one task.
   virtual void arrive(TrackedPool& pool, std::uint64_t first, std::uint64_t count);
   /// The body of a task. Called from many threads at once.
   virtual Outcome run(TrackedPool& pool, std::uint64_t id) = 0;
 };
-
-/// Decides the default thread counts.
-enum class WorkloadKind { cpu, io };
 
 struct WorkloadEntry {
   std::string name;
