@@ -6,11 +6,13 @@ from pathlib import Path
 from .charts.advice import advice
 from .charts.catalogue import Entry, align, catalogue
 from .charts.compare import VERDICT_STYLES, compare
+from .charts.explain import explain
 from .charts.model import Chart
 from .charts.overview import overview
 from .drawing.render import Pictures, render, render_all
+from .explanation import CAUSE_STYLES, read_explanation
 from .files import Refusal, read_json, write
-from .page.build import RUN_LABELS, build_page
+from .page.build import RUN_LABELS, build_explain_page, build_page
 from .page.sections import Exhibit
 from .reading import read_run
 from .styles import Style, pool_styles
@@ -49,6 +51,19 @@ def _side_by_side(folders: Sequence[Path]) -> Path:
     return page
 
 
+def _explain(folder: Path) -> Path:
+    explanation = read_explanation(folder)
+    charts = {number: explain(explanation, cell, cell.breakdown)
+              for number, cell in enumerate(explanation.cells, 1) if cell.breakdown}
+    pictures = dict(zip(charts, render_all(list(charts.values()), CAUSE_STYLES, png=True)))
+    for number, drawn in pictures.items():
+        _save(folder, f"explain-{number}", drawn)
+    page = folder / "explain.html"
+    write(page, build_explain_page(explanation, {
+        number: (charts[number], drawn.pieces) for number, drawn in pictures.items()}).encode())
+    return page
+
+
 def _single(folder: Path, chart: Chart, styles: Mapping[str, Style]) -> Path:
     _save(folder, chart.kind, render(chart, styles))
     return folder / f"{chart.kind}.png"
@@ -58,6 +73,8 @@ def run(command: str, folders: Sequence[Path]) -> Path:
     folder = folders[0]
     if command == "compare":
         return _single(folder, compare(read_json(folder / "compare.json")), VERDICT_STYLES)
+    if command == "explain":
+        return _explain(folder)
     if command == "advise":
         chart = advice(read_json(folder / "advice.json"))
         return _single(folder, chart, pool_styles(chart.remarks))

@@ -57,6 +57,17 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class Span:
+    """A stretch of a horizontal bar, in the colour of its name."""
+
+    name: str
+    x: Interval
+    y: float
+    tip: str
+    labels: Sequence[str]  # The first that fits is written on it.
+
+
+@dataclass(frozen=True)
 class Rule:
     at: float
     label: str
@@ -69,6 +80,7 @@ class Panel:
     y: Axis
     series: list[Series] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
     ideal: list[tuple[float, float]] = field(default_factory=list)
     x_rule: Rule | None = None
     y_rule: Rule | None = None

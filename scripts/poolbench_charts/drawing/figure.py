@@ -41,8 +41,11 @@ def _key_lines(text: str) -> list[str]:
 def _keys(chart: Chart, styles: Mapping[str, Style]) -> list[_Key]:
     series = [series for panel in chart.panels for series in panel.series]
     names = {s.name for s in series} | {gap.name for panel in chart.panels for gap in panel.gaps}
+    spanned = {span.name for panel in chart.panels for span in panel.spans}
     keys = []
     for name, style in styles.items():
+        if name in spanned:
+            keys.append(_Key([(name, INK)], [Line([], style.colour, 8)]))
         if name in names:
             texts = [(name, INK), *((remark, MUTED) for remark in chart.remarks.get(name, []))]
             lines = [(line, colour) for text, colour in texts for line in _key_lines(text)]

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..charts.model import Point, Series
-from ..styles import BLANK, INK, Style
+from ..charts.model import Point, Series, Span
+from ..styles import BLANK, INK, Style, on_dark
 from ..units import short
 from .scale import Scale
-from .sheet import Box, Line, Markers, Place, Sheet, Text, letter_width
+from .sheet import Box, Line, Markers, Place, Sheet, Text, letter_width, rectangle
 
 LIFT = (math.nan, math.nan)
 # Inches above or below a plot that hold what is off its scale.
@@ -20,6 +20,8 @@ _ARROW_SIZE = 3.2
 # A line without intervals gets about this many markers.
 _MARKERS_A_LINE = 5
 _BEYOND_TEXT = 7.5
+_SPAN_TEXT = 8
+_HALF_SPAN = 0.36  # Of the distance between two bars.
 
 
 def markers(places: Sequence[Place], style: Style, hollow: bool = False) -> Markers:
@@ -101,6 +103,19 @@ class Pen:
         for point, place in placed:
             if point.y is not None and self._side(point):
                 self._label_beyond(name, point.y, place)
+
+    def span(self, span: Span) -> None:
+        colour, frame = self.sheet.styles[span.name].colour, self.frame
+        left, right = map(frame.across, span.x)
+        self.sheet.add(rectangle((left, frame.down(span.y + _HALF_SPAN)),
+                                 (right, frame.down(span.y - _HALF_SPAN)), colour),
+                       span.name, [span.tip])
+        label = next((text for text in span.labels
+                      if (len(text) + 1) * letter_width(_SPAN_TEXT) < right - left), "")
+        # A dark theme leaves light colours as they are, so the text on those must not follow it.
+        ink = "#000000" if on_dark(colour) == colour else BLANK
+        self.sheet.add(Text(((left + right) / 2, frame.down(span.y)), label, ink, _SPAN_TEXT,
+                            "middle"), span.name)
 
     def _label_beyond(self, name: str, value: float, place: Place) -> None:
         """An arrow and the value: past the marker, or else beside it, or else left to the tip."""

@@ -70,7 +70,8 @@ class _Plot:
             for i, line in enumerate(label.split("\n")):
                 add(Text((at, floor + 0.16 + i * _TICK_LINE), line, size=8 if i else 9,
                          anchor="middle"))
-        if any(point.y is not None for series in panel.series for point in series.points):
+        if panel.spans or any(point.y is not None for series in panel.series
+                              for point in series.points):
             self._value_axis(edge, middle)
         else:
             add(Text((centre, middle), "No value: see the marks above" if panel.gaps
@@ -85,7 +86,7 @@ class _Plot:
         for value, label in ticks(panel.y, frame.y):
             grid += [(self.left, frame.down(value)), (self.right, frame.down(value)), LIFT]
             add(Text((self.left - 0.07, frame.down(value)), label, size=9, anchor="end"))
-        add(Line(grid, RULE))
+        add(Line([] if panel.spans else grid, RULE))
         for value, note in panel.notes:
             add(Text((self.right + 0.13, frame.down(value)), note, INK, 9))
 
@@ -162,5 +163,7 @@ def draw_panel(sheet: Sheet, panel: Panel, corner: Place, room: Room) -> Frame:
     pen = Pen(sheet, plot.frame, panel.y.unit)
     for series in sorted(panel.series, key=lambda series: series.bold):
         pen.series(series)
+    for span in panel.spans:
+        pen.span(span)
     plot.ideal()
     return plot.frame

@@ -11,7 +11,10 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
 from .. import units, words
-from ..charts import captions, task_size
+from ..charts import captions, explain, task_size
+from ..charts.model import Chart
+from ..drawing.svg import Pieces
+from ..explanation import CAUSE_STYLES, Explanation
 from ..results import Cell, Metric, Run
 from ..styles import Style, on_dark
 from .differences import differences, facts
@@ -58,22 +61,39 @@ def _outline(style: Style) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in marker.get_path().to_polygons(transform)[0])
 
 
-def build_page(runs: Sequence[Run], overview: Exhibit | None, exhibits: Sequence[Exhibit],
-               styles: Mapping[str, Style]) -> str:
+def _environment(styles: Mapping[str, Style], pieces: Sequence[Pieces]) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True,
         undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(
-        short=units.short, exact=units.exact, counted=units.counted, size_name=units.size_name,
-        machine=captions.machine, smallest=task_size.smallest, outline=_outline, on_dark=on_dark,
-        troubled=_troubled, resume_command=_resume_command, facts=facts)
-    sections = gather(runs, exhibits)
+    environment.filters.update(short=units.short, counted=units.counted, on_dark=on_dark)
     environment.globals.update(
-        runs=runs, several=len(runs) > 1, labels=RUN_LABELS, styles=styles, words=words,
-        sections=sections, pool_index={name: index for index, name in enumerate(styles)})
-    pieces = [exhibit.pieces for exhibit in (overview, *exhibits) if exhibit]
-    return environment.get_template("report.html").render(
-        short_names=_short_names(list(styles)),
-        overview=overview, columns=_columns(runs), differences=differences(runs),
+        styles=styles,
         definitions={key: text for some in pieces for key, text in some.definitions.items()},
         classes={name: rules for some in pieces for name, rules in some.classes.items()})
+    return environment
+
+
+def build_page(runs: Sequence[Run], overview: Exhibit | None, exhibits: Sequence[Exhibit],
+               styles: Mapping[str, Style]) -> str:
+    environment = _environment(
+        styles, [exhibit.pieces for exhibit in (overview, *exhibits) if exhibit])
+    environment.filters.update(
+        exact=units.exact, size_name=units.size_name, machine=captions.machine,
+        smallest=task_size.smallest, outline=_outline, troubled=_troubled,
+        resume_command=_resume_command, facts=facts)
+    environment.globals.update(
+        runs=runs, several=len(runs) > 1, labels=RUN_LABELS, words=words,
+        sections=gather(runs, exhibits),
+        pool_index={name: index for index, name in enumerate(styles)})
+    return environment.get_template("report.html").render(
+        short_names=_short_names(list(styles)),
+        overview=overview, columns=_columns(runs), differences=differences(runs))
+
+
+def build_explain_page(explanation: Explanation,
+                       figures: Mapping[int, tuple[Chart, Pieces]]) -> str:
+    """`figures` goes by the number of the cell, from 1."""
+    environment = _environment(CAUSE_STYLES, [pieces for _, pieces in figures.values()])
+    environment.filters.update(pool_and_size=explain.pool_and_size, load=explain.load)
+    return environment.get_template("explain.html").render(
+        explanation=explanation, figures=figures, runs=[])
