@@ -1,7 +1,7 @@
 # Each job checks for the packages it needs and installs them; POOLBENCH_NO_APT=1 only lists them.
 
 PRESET ?= standard
-PARTS ?= quiet pairs presets gate
+PARTS ?= quiet pairs presets explain gate
 BUDGET ?= 5min
 SOAK_SECONDS ?= 600
 ARGS ?=
@@ -39,9 +39,10 @@ test-aarch64: ## Run the pools' tests cross-compiled for Arm, under emulation
 	@scripts/setup.sh aarch64
 	scripts/test-aarch64.sh
 
-validate: ## Check the harness against queueing theory (1 minute)
+validate: ## Check the harness against queueing theory (2 minutes)
 	$(call build,bench,poolbench_lab)
 	$(LAB) validate
+	$(LAB) validate-requests
 
 race: ## Race the stealing pool against its peers and its targets (10 minutes)
 	$(call build,bench,poolbench_lab stealing_footprint)
@@ -51,11 +52,12 @@ soak: ## Stress the stealing pool and account for every task; SOAK_SECONDS=600
 	$(call build,bench,stealing_soak)
 	$(BUILD)/tools/stealing_soak $(SOAK_SECONDS)
 
-calibrate: ## Measure how far answers can be trusted here; PARTS="quiet pairs presets gate", BUDGET=5min
+calibrate: ## Measure how far answers can be trusted here; PARTS="quiet pairs presets explain gate", BUDGET=5min
 	$(call build,bench,poolbench poolbench_lab)
 	$(if $(filter quiet,$(PARTS)),$(LAB) calibrate-quiet)
 	$(if $(filter pairs,$(PARTS)),$(LAB) calibrate-pairs)
 	$(if $(filter presets,$(PARTS)),$(LAB) calibrate-presets --command $(POOLBENCH))
+	$(if $(filter explain,$(PARTS)),$(LAB) calibrate-explain)
 	$(if $(filter gate,$(PARTS)),$(LAB) calibrate-gate --budget $(BUDGET) $(ARGS))
 
 regress: build ## Gate the working tree against BASE=<git ref>, into results/regress

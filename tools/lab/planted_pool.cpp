@@ -23,13 +23,17 @@ class PlantedPool {
     std::chrono::nanoseconds delay;  ///< For which those keep their worker busy.
     std::chrono::nanoseconds nap;    ///< For which they sleep.
     std::int64_t hogs;               ///< Threads that only spin.
+    std::chrono::nanoseconds stall;  ///< For which the caller of post sleeps, in that 2%.
   };
 
   static Plant configure(unsigned workers, Parameters& parameters) {
     parameters.integer("twin", 0, 0, 9);  // Changes nothing but the name.
-    return {workers, static_cast<std::uint64_t>(parameters.integer("steps", 0, 0, 100'000'000)),
-            parameters.duration("delay", {}), parameters.duration("nap", {}),
-            parameters.integer("hogs", 0, 0, kMaxWorkers)};
+    return {workers,
+            static_cast<std::uint64_t>(parameters.integer("steps", 0, 0, 100'000'000)),
+            parameters.duration("delay", {}),
+            parameters.duration("nap", {}),
+            parameters.integer("hogs", 0, 0, kMaxWorkers),
+            parameters.duration("stall", {})};
   }
 
   explicit PlantedPool(const Plant& plant) : plant_(plant), pool_(plant.workers) {
@@ -44,6 +48,7 @@ class PlantedPool {
   void post(F&& f) {
     static constinit thread_local std::uint64_t posts = 0;
     const bool slowed = draw(seed_, posts++) % 50 == 0;
+    if (slowed) std::this_thread::sleep_for(plant_.stall);
     pool_.post([this, slowed, task = std::forward<F>(f)]() mutable {
       if (slowed) slow_down();
       task();
