@@ -22,17 +22,21 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::uint64_t kPairs = 9;
+
 struct KnownLoad {
   const char* name;
   unsigned workers;
   double rate;
   FractionalNs cpu;  // Each task's times are from half to one and a half of these.
   FractionalNs wait;
+  const char* columns = "";  // For the replay.
 };
 
 // A program that knows nothing of the harness. Returns its median time from post to finish.
-double run_recorded_program(const KnownLoad& load, FractionalNs step, const std::string& file) {
-  const Schedule due = draw_schedule({load.rate}, 3s, 1);
+double run_recorded_program(const KnownLoad& load, FractionalNs step, std::uint64_t seed,
+                            const std::string& file) {
+  const Schedule due = draw_schedule({load.rate}, 500ms, seed);
   std::vector<double> latencies(due.size());
   std::latch finished(std::ssize(due));
   Recorder recorder(file);
@@ -70,32 +74,39 @@ int record_and_replay() {
   const Descriptor scratch(or_throw(memfd_create("recording", 0), "memfd_create"));
   const std::string file = fmt::format("/proc/self/fd/{}", scratch.get());
   const FractionalNs step = calibrate_step();
-  TextTable table{{"load", "workers", "program", "replay", "gap", ""}};
-  const auto replay_agrees = [&](const KnownLoad& load, double program, const char* columns = "") {
-    const double replay = run_own_trial({.cell = {"mutex", "trace", load.workers},
-                                         .phases = {.throughput = false},
-                                         .trace = TraceSource{file, columns},
-                                         .step_ns = step.count()})
-                              .metrics.at(metrics::kP50Ns);
-    const bool close = std::abs(replay / program - 1) <= 0.2;
-    table.push_back({load.name, std::to_string(load.workers), show_ns(program), show_ns(replay),
-                     fmt::format("{:+.1f}%", 100 * (replay / program - 1)),
-                     close ? "agrees" : "DIFFERS"});
+  TextTable table{{"load", "workers", "program", "replay", ""}};
+  // The host's noise comes and goes, so each recording is set against the replay that follows it.
+  const auto replay_agrees = [&](const KnownLoad& load) {
+    std::vector<double> programs;
+    std::vector<double> ratios;
+    for (std::uint64_t pair = 0; pair < kPairs; ++pair) {
+      programs.push_back(run_recorded_program(load, step, pair, file));
+      const TrialRecord replay = run_own_trial({.cell = {"mutex", "trace", load.workers},
+                                                .phases = {.throughput = false},
+                                                .trace = TraceSource{file, load.columns},
+                                                .step_ns = step.count()});
+      ratios.push_back(replay.metrics.at(metrics::kP50Ns) / programs.back());
+    }
+    const double gap = median(ratios) - 1;
+    const bool close = std::abs(gap) <= 0.2;
+    table.push_back({load.name, std::to_string(load.workers), show_ns(median(programs)),
+                     fmt::format("{:+.1f}%", 100 * gap), close ? "agrees" : "DIFFERS"});
     return close;
   };
   bool sound = true;
-  double program = 0;
   for (const KnownLoad& load : {KnownLoad{"500/s of 1ms CPU", 1, 500, 1ms, 0ms},
                                 {"1000/s of 300us CPU", 2, 1000, 300us, 0ms},
                                 {"1000/s of 200us CPU and 2ms wait", 4, 1000, 200us, 2ms},
                                 {"the same, near the pool's limit", 3, 1000, 200us, 2ms}}) {
-    program = run_recorded_program(load, step, file);
-    sound = replay_agrees(load, program) && sound;
+    sound = replay_agrees(load) && sound;
   }
-  sound =
-      !replay_agrees({"a control, which must differ: no waits", 3}, program, "wait=none") && sound;
-  fmt::print("Median latency on the mutex pool. The replay's must be within 20%.\n\n{}\n",
-             align_table(table, 1));
+  const KnownLoad control{
+      "a control: replayed without its waits", 4, 1000, 200us, 2ms, "wait=none"};
+  sound = !replay_agrees(control) && sound;
+  fmt::print(
+      "Median latency on the mutex pool, in {} pairs. Each replay but the control must be within "
+      "20%.\n\n{}\n",
+      kPairs, align_table(table, 1));
   show_recording_cost(file);
   return sound ? kExitFine : kExitFinding;
 }
