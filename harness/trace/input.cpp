@@ -97,12 +97,14 @@ LineReader LineReader::preview() const {
 }
 
 bool LineReader::next() {
-  std::size_t length = std::strcspn(rest_.data(), "\r\n");
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a zero byte follows the input's.
+  const auto length_of_line = [this] { return std::strcspn(rest_.data(), "\r\n"); };
+  std::size_t length = length_of_line();
   // The byte after the line is needed too, since an LF may follow a CR.
   while (length + 1 >= rest_.size() && length <= kLongestRow && reads_on_) {
     reads_on_ = input_->advance(rest_.size());
     rest_ = input_->bytes();
-    length = std::strcspn(rest_.data(), "\r\n");
+    length = length_of_line();
   }
   if (rest_.empty()) return false;
   if (++number_ > kMostLines) {

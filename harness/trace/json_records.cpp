@@ -46,7 +46,7 @@ class ByteStream {
 
   [[nodiscard]] bool at_end() const { return next_ == end_; }
   [[nodiscard]] std::size_t line() const {
-    return lines_before_ + 1 + std::count(input_.bytes().data(), next_, '\n');
+    return lines_before_ + 1 + std::count(input_.bytes().begin(), next_, '\n');
   }
   void value_ended() { bytes_in_value_ = 0; }
 
@@ -59,7 +59,8 @@ class ByteStream {
   [[gnu::noinline]] void next_block() {
     next_ = end_;
     // The parser keeps a whole value in memory.
-    if ((bytes_in_value_ += input_.bytes().size()) > kLongestValue) {
+    bytes_in_value_ += input_.bytes().size();
+    if (bytes_in_value_ > kLongestValue) {
       throw BadField(
           fmt::format("one value is longer than the limit of {} MiB", kLongestValue >> 20));
     }

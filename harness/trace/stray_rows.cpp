@@ -1,7 +1,6 @@
 #include "harness/trace/stray_rows.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <charconv>
 
@@ -16,7 +15,8 @@ bool starts_with_word(std::string_view field, std::initializer_list<std::string_
   if (field.empty() || is_digit(field.front())) return false;
   const std::string_view first = field.substr(0, field.find_first_of(" :("));
   return std::ranges::any_of(words, [&](std::string_view word) {
-    return word.size() == first.size() && strncasecmp(word.data(), first.data(), word.size()) == 0;
+    return std::ranges::equal(word, first, {}, {},
+                              [](unsigned char letter) { return std::tolower(letter); });
   });
 }
 
