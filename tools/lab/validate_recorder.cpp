@@ -1,4 +1,4 @@
-// `record`: what a Recorder costs, and whether a replay of its file gives the program's latency.
+// `validate-recorder`: what a Recorder costs, and whether a replay gives the program's latency.
 #include <fmt/core.h>
 #include <sys/mman.h>
 
@@ -111,8 +111,8 @@ int record_and_replay() {
   return sound ? kExitFine : kExitFinding;
 }
 
-const bool kRecordAdded =
-    add_command({"record", 33, "Record a program, and replay it",
+const bool kValidateRecorderAdded =
+    add_command({"validate-recorder", 33, "Record a program, and replay it",
                  [](CLI::App& /*app*/) { return Action(record_and_replay); }});
 
 }  // namespace
