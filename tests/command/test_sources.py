@@ -100,6 +100,7 @@ def test_a_pipe_is_read_once_for_all_trials(tmp_path, example):
     ["trace", "-"],
     ["run", "--no-report", "--out=out", "--trace=-", *flags(**{**SMALL, "workloads": None})],
     ["trial", "--trace=-", "--pool=mutex", "--workload=trace", "--workers=1", "--duration=2ms"],
+    ["explain", "--trace=-", "--pools=mutex", "--threads=1", "--rounds=1"],
     ["advise", "--trace=-", "--pools=mutex", "--p99=1us"],
     ["compare", "--trace=-", "--pools=mutex", "--threads=1", "--pairs=2", "--duration=2ms",
      "--baseline", POOLBENCH, "--candidate", POOLBENCH]], ids=lambda command: command[0])
