@@ -69,7 +69,9 @@ std::string without_separators(std::string text, Kind kind) {
 
 // Every typed quantity is a number, and then a unit or nothing.
 template <class Number>
-std::optional<std::pair<Number, std::string>> read_quantity(const std::string& text, Kind kind) {
+std::optional<std::pair<Number, std::string>> read_quantity(std::string text, Kind kind) {
+  // No-break spaces come with text that was pasted.
+  for (const char* space : {"\u00a0", "\u202f"}) boost::replace_all(text, space, " ");
   const std::string clean = without_separators(boost::trim_copy(text), kind);
   Number value{};
   const auto [end, error] = std::from_chars(clean.data(), clean.data() + clean.size(), value);

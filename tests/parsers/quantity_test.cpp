@@ -9,8 +9,9 @@ namespace poolbench::detail {
 namespace {
 
 TEST(Quantity, ARateIsReadAsItIsTyped) {
-  for (const char* text : {"10000", "10k", "10K", "10 k", "10,000", "10_000", "10 000", "1e4",
-                           "0.01M", "10000/s", "10k/s", "10,000 / sec", "10k rps", "600k/min"})
+  for (const char* text :
+       {"10000", "10k", "10K", "10 k", "10,000", "10_000", "10 000", "1e4", "0.01M", "10000/s",
+        "10k/s", "10,000 / sec", "10k rps", "600k/min", "\u00a010\u202f000"})
     EXPECT_EQ(parse_rate("--rate", text, 1, 1e9), 10'000) << text;
   for (const char* text : {"", "k", "10,00", "0,100", "1,5k", "10m", "10kk", "10/ms", "nan", "2G"})
     EXPECT_THROW(parse_rate("--rate", text, 1, 1e9), UsageError) << text;
