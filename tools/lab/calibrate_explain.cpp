@@ -32,7 +32,7 @@ std::vector<PlantedCause> planted_causes(unsigned cores) {
       {Cause::queued, {"mutex", "sleep:wait=1ms:dist=exp:rate=3200", 4}},
       {Cause::waking, {"polling:tick=5ms", "empty:rate=2500", 16}},
       {Cause::running,
-       {"mutex", "request:steps=oneof(99%:cpu(5us),1%:cpu(5ms)):rate=4000", 2 * cores}},
+       {"mutex", "request:steps=oneof(98%:cpu(5us),2%:cpu(20ms)):rate=500", 2 * cores}},
       {Cause::blocked, {"mutex", "sleep:wait=2ms:dist=exp:rate=4000", 32}},
       {Cause::blocked, {"mutex", "request:steps=lock(200us):dist=exp:rate=3500", 64}},
       {Cause::preempted, {"mutex", bursts_of_work, 8 * cores}},
