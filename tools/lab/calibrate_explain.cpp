@@ -9,6 +9,7 @@
 #include "harness/cli/flag_set.hpp"
 #include "harness/explain/explainer.hpp"
 #include "harness/explain/recorded_trial.hpp"
+#include "harness/machine/disturbances.hpp"
 #include "harness/output/explanation_text.hpp"
 #include "harness/output/text_table.hpp"
 #include "harness/statistics/quantiles.hpp"
@@ -79,6 +80,7 @@ int calibrate_explain(Flags flags) {
     }
   }
   TextTable table{{"planted", "pool", "workload", "named", "median share", "otherwise"}};
+  const Disturbances disturbances;
   bool met = true;
   for (const PlantedCause& planted : planted_causes(default_workers())) {
     if (!chosen.empty() && std::ranges::count(chosen, planted.cause) == 0) continue;
@@ -86,6 +88,7 @@ int calibrate_explain(Flags flags) {
   }
   fmt::print("The main cause of the tail must be the planted one in 9 of 10 runs.\n\n{}",
              align_table(table, 3));
+  print_warnings(disturbances.warnings());
   return met ? kExitFine : kExitFinding;
 }
 

@@ -6,6 +6,7 @@
 #include "base/quantities.hpp"
 #include "harness/advise/adviser.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/machine/disturbances.hpp"
 #include "harness/output/text_table.hpp"
 #include "harness/statistics/quantiles.hpp"
 #include "harness/trial/trial.hpp"
@@ -63,6 +64,7 @@ unsigned advised_workers(const char* workload) {
 
 int validate_requests() {
   using namespace metrics;
+  const Disturbances disturbances;
   TextTable table{{"steps", "figure", "workers", "measured", "theory", "gap", ""}};
   // Theory leaves out the time to wake the producer, the worker, and the worker again after a
   // sleep.
@@ -74,6 +76,7 @@ int validate_requests() {
            Prediction{"wait(2ms)>lock(1ms)", 16, &kTasksPerS, 1000},
            // The lock is an M/D/1 queue, whose mean wait at half load is half the service time.
            Prediction{"lock(2ms):rate=250", 16, &kMeanNs, 3e6},
+           Prediction{"all(3*lock(2ms)):rate=100:arrivals=steady", 3, &kP50Ns, 6e6},
            Prediction{"all(3*wait(2ms)):rate=100:arrivals=steady", 3, &kP50Ns, 2e6},
            Prediction{"all(3*wait(2ms)):rate=100:arrivals=steady", 1, &kP50Ns, 6e6},
            Prediction{"all(3*wait(2ms))", 3, &kTasksPerS, 3 / 6e-3},
@@ -95,6 +98,7 @@ int validate_requests() {
       "io(4ms).\nTheory needs a few over 20, and 1: it {}.\n",
       100 * kTheoryTolerance, show_ns(wake_ups_ns), align_table(table, 2),
       counted(blocking, "worker"), parking, sized ? "agrees" : "DIFFERS");
+  print_warnings(disturbances.warnings());
   return agrees && sized ? kExitFine : kExitFinding;
 }
 
