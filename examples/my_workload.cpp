@@ -39,8 +39,9 @@ struct MergeSortRequest {
     context.spawn([numbers, middle] { std::sort(numbers->begin(), middle); });
     context.spawn([numbers, middle] { std::sort(middle, numbers->end()); });
     context.then([numbers, middle] {
-      std::inplace_merge(numbers->begin(), middle, numbers->end());
-      return std::ranges::is_sorted(*numbers);
+      std::vector<std::uint32_t> merged(numbers->size());
+      std::merge(numbers->begin(), middle, middle, numbers->end(), merged.begin());
+      return std::ranges::is_sorted(merged);
     });
     return true;
   }

@@ -89,8 +89,9 @@ CriticalPath PathFinder::path_of(std::uint64_t number) const {
   };
   Pieces pieces;
   Spot at = *request.finish;
-  const TaskHistory::Task* task = task_at(at);
-  if (task == nullptr && (task = last_task(history_, request)) != nullptr) {
+  const bool client_ended_it = task_at(at) == nullptr;
+  const TaskHistory::Task* task = client_ended_it ? last_task(history_, request) : task_at(at);
+  if (client_ended_it && task != nullptr) {
     const Time finished = history_.time(std::exchange(at, *task->end));
     add_beside_stalls(pieces, {Cause::waking, history_.time(at), finished}, finished - kAfterStall);
   }

@@ -177,7 +177,7 @@ std::string describe_tail(const Breakdown& breakdown) {
 Remedy suggest_remedy(const CellKey& cell, const Breakdown& breakdown, double rate,
                       unsigned cores) {
   const RemedyFinder finder(cell, breakdown, rate, cores);
-  const Remedy main = finder.against(breakdown.tail.largest());
+  Remedy main = finder.against(breakdown.tail.largest());
   const std::optional<Cause> second = second_cause(breakdown);
   if (!second || !main.to_try.empty()) return main;
   const Remedy next = finder.against(*second);

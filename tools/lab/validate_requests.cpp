@@ -56,10 +56,15 @@ bool check_prediction(const Prediction& theory, double wake_ups_ns, TextTable& t
   return agrees;
 }
 
-unsigned advised_workers(const char* workload) {
-  const Advice advice = advise({.pools = {"mutex"}, .workloads = {workload}}, 8ms);
-  if (advice.best() == nullptr) throw std::runtime_error("advise found no size for a request");
-  return advice.best()->sizing.workers.value_or(0);
+bool check_advice(const char* workload, unsigned least, unsigned most) {
+  const Sizing sizing =
+      advise({.pools = {"mutex"}, .workloads = {workload}}, 8ms).pools.at(0).sizing;
+  const bool agrees = sizing.workers && *sizing.workers >= least && *sizing.workers <= most;
+  fmt::print("For a P99 of 8 ms, {} should need {} to {} workers. advise says {}: it {}.\n",
+             workload, least, most,
+             sizing.workers ? std::to_string(*sizing.workers) : "that " + sizing.reason,
+             agrees ? "agrees" : "DIFFERS");
+  return agrees;
 }
 
 int validate_requests() {
@@ -87,19 +92,15 @@ int validate_requests() {
        }) {
     agrees = check_prediction(theory, wake_ups_ns, table) && agrees;
   }
-  // By Little's law, waits of 4 ms at 5,000 a second keep 20 workers busy.
-  const unsigned blocking = advised_workers("request:steps=cpu(10us)>wait(4ms):rate=5000");
-  const unsigned parking = advised_workers("request:steps=cpu(10us)>io(4ms):rate=5000");
-  const bool sized = blocking > 20 && blocking <= 30 && parking <= 2;
   fmt::print(
       "Requests on mutex: the median of five trials must be within {:.0f}% of theory.\n"
-      "A latency may be longer by what wake-ups add to a plain sleep, which is {}.\n\n{}\n"
-      "For a P99 of 8 ms at 5,000 requests a second, advise picks {} with wait(4ms) and {} with "
-      "io(4ms).\nTheory needs a few over 20, and 1: it {}.\n",
-      100 * kTheoryTolerance, show_ns(wake_ups_ns), align_table(table, 2),
-      counted(blocking, "worker"), parking, sized ? "agrees" : "DIFFERS");
+      "A latency may be longer by what wake-ups add to a plain sleep, which is {}.\n\n{}\n",
+      100 * kTheoryTolerance, show_ns(wake_ups_ns), align_table(table, 2));
+  // By Little's law, waits of 4 ms at 5,000 a second keep 20 workers busy.
+  agrees = check_advice("request:steps=cpu(10us)>wait(4ms):rate=5000", 21, 30) && agrees;
+  agrees = check_advice("request:steps=cpu(10us)>io(4ms):rate=5000", 1, 2) && agrees;
   print_warnings(disturbances.warnings());
-  return agrees && sized ? kExitFine : kExitFinding;
+  return agrees ? kExitFine : kExitFinding;
 }
 
 const bool kValidateRequestsAdded =

@@ -83,8 +83,9 @@ class StepsParser {
     RequestStep step{.kind = kind};
     step.time = at(here(), [&] { return parse_duration("a time", word(), {}, kLongestMean); });
     if (kind != Kind::lock) return step;
-    std::string name;
-    if (accept(',') && (name = normalized(word())).empty()) fail(here(), "expected a lock's name");
+    const bool named = accept(',');
+    const std::string name = named ? normalized(word()) : "";
+    if (named && name.empty()) fail(here(), "expected a lock's name");
     step.lock = std::ranges::find(locks_, name) - locks_.begin();
     if (step.lock == locks_.size()) locks_.push_back(name);
     return step;
