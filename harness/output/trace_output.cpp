@@ -43,6 +43,8 @@ std::string trace_json(const TraceSummary& summary) {
 std::string trace_text(const TraceSummary& summary) {
   std::vector<std::string> used;
   std::vector<std::string> others;
+  used.reserve(summary.account.columns.size());
+  others.reserve(summary.account.ignored.size());
   for (const auto& [role, name] : summary.account.columns)
     used.push_back(fmt::format("{} is {}", role, in_quotes(name)));
   for (const auto& name : summary.account.ignored) others.push_back(in_quotes(name));
