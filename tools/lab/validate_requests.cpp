@@ -75,15 +75,12 @@ int validate_requests() {
   // sleep.
   const double wake_ups_ns =
       median_of_five("sleep:wait=2ms:rate=100:arrivals=steady", 3, kP50Ns) - 2e6;
-  // The lock is an M/D/1 queue. Its service time includes handing it over, as its throughput shows.
-  const double service_s = 1 / median_of_five("request:steps=lock(2ms)", 16, kTasksPerS);
-  const double busy = 250 * service_s;
-  const double queue_ns = 1e9 * service_s * (1 + busy / (2 * (1 - busy)));
   bool agrees = true;
   for (const Prediction& theory : {
            // The workers alone would let 5,333 through, and two CPUs 2,000.
            Prediction{"wait(2ms)>lock(1ms)", 16, &kTasksPerS, 1000},
-           Prediction{"lock(2ms):rate=250", 16, &kMeanNs, queue_ns},
+           // The lock is an M/D/1 queue, whose mean wait at half load is half the service time.
+           Prediction{"lock(2ms):rate=250", 16, &kMeanNs, 3e6},
            Prediction{"all(3*lock(2ms)):rate=100:arrivals=steady", 3, &kP50Ns, 6e6},
            Prediction{"all(3*wait(2ms)):rate=100:arrivals=steady", 3, &kP50Ns, 2e6},
            Prediction{"all(3*wait(2ms)):rate=100:arrivals=steady", 1, &kP50Ns, 6e6},
