@@ -1,4 +1,4 @@
-// The last rows of `make race`: what the stealing pool costs when idle, and in memory.
+// The last rows of `make race`: what the stealing and adaptive pools cost when idle, and in memory.
 #include <malloc.h>
 #include <sys/resource.h>
 
@@ -8,7 +8,11 @@
 #include <cstdlib>
 #include <fstream>
 #include <latch>
+#include <string>
 
+#include <poolbench/adaptive_pool.hpp>
+#include <poolbench/future.hpp>
+#include <poolbench/parallel.hpp>
 #include <poolbench/stealing_pool.hpp>
 
 namespace {
@@ -17,8 +21,9 @@ using namespace std::chrono_literals;
 
 std::atomic<long> allocations{0};
 
-bool show(const char* what, double value, double most) {
-  std::printf("  %-62s %8.4g  <= %-5g %s\n", what, value, most, value <= most ? "met" : "missed");
+bool show(const std::string& what, double value, double most) {
+  std::printf("  %-62s %8.4g  <= %-5g %s\n", what.c_str(), value, most,
+              value <= most ? "met" : "missed");
   return value <= most;
 }
 
@@ -43,17 +48,18 @@ Usage pool_usage() {
   return {cpu_us(CLOCK_PROCESS_CPUTIME_ID) - own_us, read(RUSAGE_SELF) - read(RUSAGE_THREAD)};
 }
 
-bool idles_for_free() {
-  poolbench::StealingPool pool(8);
+template <class Pool>
+bool idles_for_free(const std::string& name, std::chrono::milliseconds time_to_settle) {
+  Pool pool(8);
   for (int i = 0; i < 1'000'000; ++i) pool.post([] {});
-  std::this_thread::sleep_for(300ms);
+  std::this_thread::sleep_for(time_to_settle);
   const Usage before = pool_usage();
   std::this_thread::sleep_for(2s);
   const Usage after = pool_usage();
   // Reading the two clocks takes microseconds, so the figure is in whole milliseconds.
-  const bool no_cpu = show("idle for 2 s: CPU time, ms",
+  const bool no_cpu = show(name + ", idle for 2 s: CPU time, ms",
                            std::abs(std::round((after.cpu_us - before.cpu_us) / 1e3)), 0);
-  return show("idle for 2 s: wake-ups", after.switches - before.switches, 0) && no_cpu;
+  return show(name + ", idle for 2 s: wake-ups", after.switches - before.switches, 0) && no_cpu;
 }
 
 void post_large(poolbench::StealingPool& pool, long count) {
@@ -90,6 +96,20 @@ bool allocates_nothing() {
               static_cast<double>(allocations - before), 0);
 }
 
+// Of 10,000 calls, after as many to warm up.
+template <class Call>
+bool allocates_at_most(const char* what, double most, Call call) {
+  constexpr int kCalls = 10'000;
+  poolbench::StealingPool pool(2);
+  long before = 0;
+  for (int i = -kCalls; i < kCalls; ++i) {
+    if (i == 0) before = allocations;
+    call(pool);
+  }
+  return show(what, std::round(static_cast<double>(allocations - before) * 100 / kCalls) / 100,
+              most);
+}
+
 double resident_bytes() {
   double mapped = 0;
   double resident = 0;
@@ -121,8 +141,15 @@ bool queues_compactly(const char* what, long count) {
 // The library's own operator delete calls free, which matches memalign.
 
 int main() {
-  const std::array met{idles_for_free(), allocates_nothing(),
-                       queues_compactly("bytes for each of 1M queued tasks", 1'000'000),
-                       queues_compactly("bytes for each of 10M queued tasks", 10'000'000)};
+  const std::array met{
+      idles_for_free<poolbench::StealingPool>("stealing", 300ms),
+      idles_for_free<poolbench::AdaptivePool>("adaptive", 2s),
+      allocates_nothing(),
+      allocates_at_most("allocations for each light future", 1,
+                        [](auto& pool) { poolbench::async(pool, [] {}).get(); }),
+      allocates_at_most("allocations for each parallel_for", 0,
+                        [](auto& pool) { poolbench::parallel_for(pool, 0, 2, [](int) {}); }),
+      queues_compactly("bytes for each of 1M queued tasks", 1'000'000),
+      queues_compactly("bytes for each of 10M queued tasks", 10'000'000)};
   return std::ranges::count(met, false) == 0 ? 0 : 1;
 }

@@ -38,7 +38,7 @@ int scope_tree(StealingPool& pool, int depth) {
 
 const Guest* poolbench_guest() {
   static const Guest guest{{calls<MutexPool>(), calls<ElasticPool>(), calls<ManagerPool>(),
-                            calls<PollingPool>(), calls<StealingPool>()},
+                            calls<PollingPool>(), calls<StealingPool>(), calls<AdaptivePool>()},
                            join_tree,
                            scope_tree,
                            copy_marker};

@@ -7,6 +7,7 @@
 #include <optional>
 #include <tuple>
 
+#include <poolbench/adaptive_pool.hpp>
 #include <poolbench/elastic_pool.hpp>
 #include <poolbench/manager_pool.hpp>
 #include <poolbench/mutex_pool.hpp>
@@ -26,7 +27,7 @@ struct Calls {
 
 struct Guest {
   std::tuple<Calls<MutexPool>, Calls<ElasticPool>, Calls<ManagerPool>, Calls<PollingPool>,
-             Calls<StealingPool>>
+             Calls<StealingPool>, Calls<AdaptivePool>>
       calls;
   /// Counts the leaves of a binary tree with `join`, and with `scope` and `parallel_for`.
   int (*join_tree)(StealingPool&, int depth);

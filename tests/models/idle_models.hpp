@@ -38,7 +38,7 @@ class ClaimDuringIdleTestModel final : public Model {
     }
   }
 
-  Scheduler scheduler_{1, {}, detail::stealing::Mode::plain};
+  Scheduler scheduler_{1, 1, {}, detail::stealing::Mode::plain};
   bool ran_ = false;
 };
 
@@ -68,7 +68,7 @@ class ParkDuringIdleTestModel final : public Model {
     }
   }
 
-  detail::stealing::Sleep<RelacySync> sleep_{2};
+  detail::stealing::Sleep<RelacySync> sleep_{2, 2};
   rl::var<int> result_{0};
 };
 

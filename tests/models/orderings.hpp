@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "tests/models/idle_models.hpp"
+#include "tests/models/loop_model.hpp"
 #include "tests/models/queue_models.hpp"
+#include "tests/models/resize_model.hpp"
 #include "tests/models/scheduler_models.hpp"
 
 namespace poolbench::test {
@@ -29,14 +31,32 @@ struct SpareOrdering {
 
 inline const std::vector<NeededOrdering> kNeededOrderings{
     {{"deque.hpp", "publish", "bottom_.store"}, make<WakeUpModel>},
-    {{"deque.hpp", "publish_quietly", "bottom_.store"}, make<DequeModel>},
-    {{"deque.hpp", "pop_in_place", "bottom_.store"}, make<DequeModel>},
-    {{"deque.hpp", "pop_in_place", "top_.load"}, make<DequeModel>},
+    {{"deque.hpp", "pop", "bottom_.store"}, make<DequeModel>},
+    {{"deque.hpp", "pop", "top_.load"}, make<DequeModel>},
     {{"deque.hpp", "steal", "bottom_.load"}, make<DequeModel>},
     {{"deque.hpp", "steal", "compare_exchange"}, make<DequeModel>},
     {{"deque.hpp", "steal", "vacated_"}, make<DequeModel>},
     {{"deque.hpp", "has_items", "bottom_.load"}, make<WakeUpModel>},
     {{"deque.hpp", "find_room", "vacated_"}, make<DequeModel>},
+    {{"fork_deque.hpp", "push", "end_.store"}, make<ForkDequeModel>},
+    {{"fork_deque.hpp", "steal", "sharing_.load"}, make<ForkDequeModel>},
+    {{"fork_deque.hpp", "steal", "compare_exchange"}, make<ForkDequeModel>},
+    {{"fork_deque.hpp", "has_items", "sharing_.load"}, make<WakeUpModel>},
+    {{"fork_deque.hpp", "has_private", "end_.load"}, make<ForkDequeModel>},
+    {{"fork_deque.hpp", "set_sharing", "sharing_.store"}, make<ForkDequeModel>},
+    {{"fork_deque.hpp", "finish_pop", "top_.load"}, make<ForkDequeModel>},
+    {{"loop_board.hpp", "work", "pieces.store"}, make<LoopModel>},
+    {{"loop_board.hpp", "steal", "compare_exchange"}, make<LoopModel>},
+    {{"loop_board.hpp", "has_pieces", "pieces.load"}, make<LoopModel>},
+    {{"loop_board.hpp", "enlist", "enlisted_.load"}, make<LoopModel>},
+    {{"loop_board.hpp", "stand_up", "enlisted_"}, make<LoopModel>},
+    {{"sleep.hpp", "all_parked", "present_"}, make<ResizeModel>},
+    {{"sleep.hpp", "depart", "present_"}, make<ResizeModel>},
+    {{"sleep.hpp", "rouse", "compare_exchange"}, make<ResizeModel>},
+    {{"sleep.hpp", "set_alarm", "fetch_and"}, make<ResizeModel>},
+    {{"sleep.hpp", "await_alarm", "exchange(kAwake"}, make<ResizeModel>},
+    {{"scheduler.hpp", "workers", "in_use_"}, make<ResizeModel>},
+    {{"scheduler.hpp", "hire", "in_use_"}, make<ResizeModel>},
     {{"lane.hpp", "try_lease", "tail_"}, make<WakeUpModel>},
     {{"lane.hpp", "publish_and_release", "tail_"}, make<LaneModel>},
     {{"lane.hpp", "release_unused", "tail_"}, make<LaneModel>},
@@ -65,15 +85,16 @@ inline const std::vector<NeededOrdering> kNeededOrderings{
     {{"scheduler.hpp", "idle_awaited", "idle_waiters_"}, make<IdleModel>},
     {{"scheduler.hpp", "await_posters", "waking_"}, make<DestructionModel>},
     {{"scheduler.hpp", "publish_and_wake", "fetch_sub"}, make<DestructionModel>},
-    {{"fork_join.hpp", "open", "word_"}, make<ForkJoinModel>},
-    {{"fork_join.hpp", "count_down", "fetch_sub"}, make<ForkJoinModel>},
+    {{"latch.hpp", "open", "word_"}, make<ForkJoinModel>},
+    {{"latch.hpp", "count_down", "fetch_sub"}, make<ForkJoinModel>},
     {{"task_limit.hpp", "try_take", "taken_.load"}, make<LimitModel>},
     {{"task_limit.hpp", "take", "waiters_.fetch_add"}, make<LimitModel>},
     {{"task_limit.hpp", "give_back", "taken_"}, make<LimitModel>},
     {{"task_limit.hpp", "give_back", "waiters_"}, make<LimitModel>},
 };
 
-/// These keep the written proof simple, and cost nothing on x86.
+/// These keep the written proof simple, or guard against what Relacy cannot show. None costs more
+/// than a relaxed one on x86.
 inline const std::vector<SpareOrdering> kSpareOrderings{
     {{"deque.hpp", "steal", "top_.load"},
      "A stale top fails the exchange. Chase and Lev's proof needs this load before the next, but "
@@ -83,6 +104,23 @@ inline const std::vector<SpareOrdering> kSpareOrderings{
      "It decides the last item by being atomic, and the owner wrote that slot itself."},
     {{"deque.hpp", "win_last", "bottom_.store"},
      "It restores an empty deque, so no thief reads a slot because of it."},
+    {{"fork_deque.hpp", "begin_pop", "end_.store"},
+     "Since C++20 a relaxed store would end the release sequence of the one before it. Relacy has "
+     "the older rule."},
+    {{"fork_deque.hpp", "steal", "top_.load"}, "As for the deque of tasks."},
+    {{"fork_deque.hpp", "has_items", "top_.load"}, "A stale top only makes the deque look fuller."},
+    {{"fork_deque.hpp", "finish_pop", "compare_exchange"},
+     "It decides the last fork by being atomic, and the owner wrote that slot itself."},
+    {{"fork_deque.hpp", "find_room", "reusable_end_ = top_"},
+     "It keeps a thief's earlier load from seeing the slot's next fork, but no load in Relacy sees "
+     "a later store."},
+    {{"loop_board.hpp", "sit_down", "exchange(true"},
+     "It puts the last holder's stores to the seat before the next one's, which Relacy always "
+     "does."},
+    {{"loop_board.hpp", "stand_up", "taken.store"}, "The partner of sit_down."},
+    {{"scheduler.hpp", "narrow", "in_use_"},
+     "Since C++20 a relaxed store would end the release sequence of the one before it. Relacy has "
+     "the older rule."},
     {{"sleep.hpp", "wake_one", "compare_exchange"},
      "The signal that follows orders the woken worker after it."},
     {{"sleep.hpp", "begin_search", "state_"},

@@ -1,6 +1,6 @@
 // The real scheduler and the real workers' loop, on Relacy's threads.
 //
-// This class stands in for stealing::Core, which starts threads and runs the user's code. Threads 0
+// This class stands in for SchedulerCore, which starts threads and runs the user's code. Threads 0
 // and 1 are workers, thread 2 owns the pool, and thread 3 is a second outsider.
 #pragma once
 
@@ -35,15 +35,16 @@ class PoolModel : public Model {
 
  protected:
   using Mode = detail::stealing::Mode;
+  using Start = detail::stealing::Start;
   using Scheduler = detail::stealing::Scheduler<RelacySync>;
 
   /// A task throws this where a real one would call pthread_exit.
   struct ThreadExit {};
 
-  /// With a `capacity`, the pool is bounded.
-  explicit PoolModel(unsigned workers, std::size_t capacity = 0)
-      : workers_(workers), bounded_(capacity > 0), limit_(capacity) {
-    scheduler_.emplace(workers, std::chrono::microseconds(3),
+  /// With a `capacity`, the pool is bounded. With `vacancies`, it has room for more workers.
+  explicit PoolModel(unsigned workers, std::size_t capacity = 0, unsigned vacancies = 0)
+      : workers_(workers + vacancies), bounded_(capacity > 0), limit_(capacity) {
+    scheduler_.emplace(workers, workers_, std::chrono::microseconds(3),
                        bounded_ ? Mode::bounded : Mode::plain);
   }
 
@@ -52,6 +53,12 @@ class PoolModel : public Model {
   /// Must end with `finish`.
   virtual void owner() = 0;
   virtual void outsider() {}
+  /// The life of a worker's thread.
+  virtual void worker(unsigned number) { work(number, Start::parked); }
+
+  void work(unsigned number, Start start) {
+    while (!work_until_exit(number, start)) start = Start::resumed;
+  }
 
   Scheduler& scheduler() { return *scheduler_; }
   detail::stealing::TaskLimit<RelacySync>& limit() { return limit_; }
@@ -79,7 +86,7 @@ class PoolModel : public Model {
 
   template <class First, class Second>
   void join(First first, Second second) {
-    detail::stealing::join(scheduler(), *scheduler().caller(), first, second);
+    detail::stealing::join(*scheduler().caller(), first, second);
   }
 
   /// Also checks that every task accepted so far has run, and that the caller sees what it wrote.
@@ -138,22 +145,22 @@ class PoolModel : public Model {
   };
 
   void thread(unsigned index) final {
-    if (index < workers_) work(index);
+    if (index < workers_) run_worker_thread(index);
     if (index == 2) owner();
     if (index == 3) outsider();
   }
 
-  void work(unsigned number) {
-    for (bool resumed = false; !work_until_exit(number, resumed);) resumed = true;
+  void run_worker_thread(unsigned number) {
+    worker(number);
     const std::lock_guard as_ending_does(join_mutex_);
     ++ended_;
     announce();
   }
 
-  bool work_until_exit(unsigned number, bool resumed) try {
+  bool work_until_exit(unsigned number, Start start) try {
     constexpr unsigned kBatch = 2;
     detail::stealing::WorkLoop<PoolModel, RelacySync>(*this, scheduler(), number, kBatch, cpus_)
-        .run(resumed);
+        .run(start);
     return true;
   } catch (const ThreadExit&) {
     return false;

@@ -1,10 +1,11 @@
-// The deque and the lanes by themselves, at capacities of two.
+// The deques and the lanes by themselves, at capacities of two to four.
 #pragma once
 
 #include <array>
 
 #include <poolbench/detail/stealing/deque.hpp>
 #include <poolbench/detail/stealing/entrance.hpp>
+#include <poolbench/detail/stealing/fork_deque.hpp>
 
 #include "tests/models/model.hpp"
 
@@ -39,7 +40,7 @@ class DequeModel final : public Model {
     for (int item = 0; item < kItems; ++item) {
       if (deque_.has_room()) {
         deque_.free_slot().put(item);
-        item % 2 == 0 ? deque_.publish_quietly() : deque_.publish();
+        deque_.publish();
       } else {
         ++tally_.times.at(item);
       }
@@ -52,6 +53,50 @@ class DequeModel final : public Model {
 
   detail::stealing::Deque<int, 2, RelacySync> deque_;
   Tally<kItems> tally_;
+};
+
+/// An owner pushes and pops forks, shared and private, while two thieves steal.
+class ForkDequeModel final : public Model {
+  struct Item {
+    rl::var<int> data;  // Written by the owner, and then by whoever takes it.
+    int times = 0;
+  };
+
+  static bool take(Item* item) {
+    if (item == nullptr) return false;
+    item->data(RL_INFO) += 1;
+    RL_ASSERT(++item->times == 1);
+    return true;
+  }
+
+  void thread(unsigned index) override {
+    if (index == 0) return own();
+    for (int attempt = 0; index < 3 && attempt < 3; ++attempt) take(deque_.steal());
+  }
+
+  void own() {
+    for (Item& item : items_) {
+      item.data(RL_INFO) = 1;
+      if (deque_.has_room()) {
+        if (!deque_.push(&item, deque_.end())) deque_.share();
+      } else {
+        take(&item);
+      }
+      while (rl::rand(4) == 0) {
+        Item* const expected = &items_.at(rl::rand(items_.size()));
+        take(deque_.pop_private(expected) ? expected : deque_.finish_pop());
+      }
+    }
+    while (take(deque_.pop_if_any())) {
+    }
+  }
+
+  void after() override {
+    for (const Item& item : items_) RL_ASSERT(item.times == 1);
+  }
+
+  detail::stealing::ForkDeque<Item, RelacySync> deque_{RelacySync::prepare_heavy_fence()};
+  std::array<Item, 7> items_;
 };
 
 /// Two producers share or add lanes, whose blocks are reused and whose directories grow, while two

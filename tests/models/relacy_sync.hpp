@@ -49,6 +49,8 @@ inline Weakening weakening;
 struct Reached {
   std::uint64_t standby = 0;
   std::uint64_t latch_sleep = 0;
+  std::uint64_t heavy_fence = 0;
+  std::uint64_t rehired = 0;
 };
 
 inline Reached reached;
@@ -104,6 +106,9 @@ struct RelacySync {
   static constexpr std::int64_t kDequeItems = 2;
   static constexpr std::uint64_t kBlockItems = 4;
   static constexpr std::size_t kKeptBlocks = 1;
+  static constexpr std::int64_t kForks = 4;
+  static constexpr std::int64_t kSharedForks = 1;
+  static constexpr unsigned kLooksBeforeFence = 1;
 
   /// Relacy also reports a use that is not ordered after its construction and before its end.
   template <class T>
@@ -199,6 +204,7 @@ struct RelacySync {
         real_.move_to(other.real_);
       }
     }
+    void touch() { used_(RL_INFO) = false; }
     T& get() {
       static_cast<void>(used_(RL_INFO).load());
       return real_.get();
@@ -237,10 +243,19 @@ struct RelacySync {
     Kernel::get().sleep(&word);
   }
 
-  static void wake(Atomic<std::uint32_t>* word) {
+  static void wake(Atomic<std::uint32_t>* word, unsigned threads = 1) {
     Kernel::get().maybe_switch();
-    Kernel::get().wake(word, 1);
+    Kernel::get().wake(word, threads);
   }
+
+  static bool prepare_heavy_fence() { return rl::rand(8) != 0; }
+  static bool heavy_fence(Place at = Place::current()) {
+    Kernel::get().maybe_switch();
+    ++reached.heavy_fence;
+    if (!weakened(at)) rl::systemwide_fence(RL_INFO);
+    return true;
+  }
+  static void light_fence() {}  // Relacy runs a thread's steps in the order in which they stand.
 
   template <class T>
   static T& local() noexcept {
@@ -260,8 +275,9 @@ struct RelacySync {
 
  private:
   static bool weakened(const Place& at) {
-    return at.line() == weakening.line &&
-           std::string_view(at.file_name()).ends_with(weakening.file);
+    if (at.line() != weakening.line) return false;
+    const std::string_view path = at.file_name();
+    return path.substr(path.rfind('/') + 1) == weakening.file;
   }
 
   static rl::memory_order chosen(std::memory_order order, rl::memory_order below_seq_cst,

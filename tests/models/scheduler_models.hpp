@@ -40,6 +40,32 @@ class WakeUpModel final : public PoolModel {
   int arrived_ = 0;
 };
 
+/// The first half of a join blocks, without forking again, until its second half runs. That fork
+/// lies under others, so it is private.
+class PrivateForkModel final : public PoolModel {
+ public:
+  PrivateForkModel() : PoolModel(2) {}
+
+ private:
+  void owner() override {
+    post([this] { descend(1 + rl::rand(2)); });
+    await([this] { return second_ran_; });
+    finish();
+  }
+
+  void descend(unsigned depth) {
+    if (depth > 0) return join([&] { descend(depth - 1); }, [] {});
+    dawdle(rl::rand(8));
+    join([this] { await([this] { return second_ran_; }); },
+         [this] {
+           second_ran_ = true;
+           announce();
+         });
+  }
+
+  bool second_ran_ = false;
+};
+
 /// Each task is awaited before the next is posted, so workers keep running out of work. That makes
 /// one of them the standby.
 class StreamModel final : public PoolModel {

@@ -4,12 +4,14 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
 
 // Before Relacy, whose macros would change them.
 #include <poolbench/detail/stealing/fork_join.hpp>
+#include <poolbench/detail/stealing/loop_board.hpp>
 #include <poolbench/detail/stealing/task_limit.hpp>
 #include <poolbench/detail/stealing/work_loop.hpp>
 
@@ -42,6 +44,23 @@ TEST(Models, ClosingRunsOrRefusesEachTask) { EXPECT_EQ(failure_of<ClosingModel>(
 TEST(Models, ShutdownNowEndsEveryWait) { EXPECT_EQ(failure_of<AbandonModel>(), ""); }
 TEST(Models, APostMayOutlastItsTask) { EXPECT_EQ(failure_of<DestructionModel>(), ""); }
 TEST(Models, BlockedPostersGetTheirTurn) { EXPECT_EQ(failure_of<LimitModel>(), ""); }
+
+TEST(Models, ALoopRunsEachPieceOnce) { EXPECT_EQ(failure_of<LoopModel>(), ""); }
+
+TEST(Models, TheForkDequeGivesEachForkOnce) {
+  EXPECT_EQ(failure_of<ForkDequeModel>(), "");
+  EXPECT_GT(reached.heavy_fence, 0U);
+}
+
+TEST(Models, APrivateForkIsTakenFromABlockedWorker) {
+  EXPECT_EQ(failure_of<PrivateForkModel>(), "");
+  EXPECT_GT(reached.heavy_fence, 0U);
+}
+
+TEST(Models, ResizingStrandsNoTask) {
+  EXPECT_EQ(failure_of<ResizeModel>(), "");
+  EXPECT_GT(reached.rehired, 0U);
+}
 
 TEST(Models, AStandbyStrandsNoTask) {
   EXPECT_EQ(failure_of<StreamModel>(), "");
@@ -103,6 +122,13 @@ TEST(WeakenedDeathTest, ShutdownNowHangsWithoutTheAbandonedBit) {
   expect_outcome(true, make<AbandonModel>, {"sleep.hpp", "abandon", "state_"}, Weaken::by_omitting);
 }
 
+TEST(WeakenedDeathTest, EachHeavyFenceIsNeeded) {
+  expect_outcome(true, make<ForkDequeModel>, {"fork_deque.hpp", "steal", "heavy_fence"},
+                 Weaken::by_omitting);
+  expect_outcome(true, make<PrivateForkModel>, {"fork_deque.hpp", "has_items", "heavy_fence"},
+                 Weaken::by_omitting);
+}
+
 // It takes minutes, and finds only orderings that are listed as spare by mistake.
 TEST(WeakenedDeathTest, DISABLED_NoSpareOrderingBreaksAModel) {
   std::set<ModelMaker> models{make<StreamModel>};
@@ -127,6 +153,7 @@ TEST(Orderings, EachIsListedOnce) {
     unsigned number = 0;
     for (const std::string& line : code_lines(file)) {
       ++number;
+      if (holds(line, "atomic_signal_fence")) continue;
       for (const char* order : {"seq_cst)", "acquire)", "release)", "release,"}) {
         if (!holds(line, order)) continue;
         written.insert(file.path().filename().string() + ":" + std::to_string(number));

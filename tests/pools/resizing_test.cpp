@@ -1,4 +1,4 @@
-// What the three designs that resize have in common.
+// What the designs that resize have in common.
 #include "tests/pools/support.hpp"
 
 namespace poolbench::test {
@@ -12,12 +12,14 @@ class Resizing : public testing::Test {
       return Pool({.core = min, .max = max, .queue = 0, .keep_alive = 200us, .name = "sized"});
     } else if constexpr (std::is_same_v<Pool, ManagerPool>) {
       return Pool({.min = min, .max = max, .period = 200us, .name = "sized"});
+    } else if constexpr (std::is_same_v<Pool, AdaptivePool>) {
+      return Pool({.min = min, .max = max, .keep_alive = 1ms, .name = "sized"});
     } else {
       return Pool({.min = min, .max = max, .tick = 200us, .name = "sized"});
     }
   }
 };
-using ResizingPools = testing::Types<ElasticPool, ManagerPool, PollingPool>;
+using ResizingPools = testing::Types<ElasticPool, ManagerPool, PollingPool, AdaptivePool>;
 TYPED_TEST_SUITE(Resizing, ResizingPools, );
 
 TYPED_TEST(Resizing, GrowsAndShrinksAgainAndAgainAndLeavesNoThread) {
@@ -71,7 +73,9 @@ TYPED_TEST(Resizing, GrowsWhileItDrains) {
 
 TYPED_TEST(Resizing, ATaskIsRefusedIfNoThreadCanStartForIt) {
   auto pool = this->make(0, 2);
-  {
+  if constexpr (std::is_same_v<TypeParam, AdaptivePool>) {
+    GTEST_SKIP() << "its posts start no thread; see Adaptive.ATaskWaitsUntilAThreadCanStart";
+  } else {
     const ThreadLimit limit(0);
     EXPECT_THROW(pool.post([] { ADD_FAILURE(); }), std::system_error);
     EXPECT_FALSE(pool.try_post([] { ADD_FAILURE(); }));
@@ -82,6 +86,7 @@ TYPED_TEST(Resizing, ATaskIsRefusedIfNoThreadCanStartForIt) {
 
 TYPED_TEST(Resizing, FailedGrowthStrandsNoTask) {
   auto pool = this->make(1, 4);
+  ASSERT_TRUE(eventually([&] { return pool.stats().threads == 1; }));
   const ThreadLimit limit(0);
   Gate gate;
   unsigned accepted = 0;

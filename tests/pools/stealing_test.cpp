@@ -43,6 +43,29 @@ TEST_P(ForkJoin, BothHalvesRunAndTheFirstExceptionWins) {
   EXPECT_THROW(pool.join([] {}, second), std::range_error);
 }
 
+// Only a temporary that cannot change itself may be copied.
+TEST_P(ForkJoin, TheCallersOwnObjectsAreCalled) {
+  struct Counter {
+    void operator()() { ++calls; }
+    int calls = 0;
+  } named, moved;
+  // NOLINTNEXTLINE(performance-move-const-arg)
+  pool.join([&] { pool.join(named, std::move(moved)); }, [] {});
+  EXPECT_EQ(named.calls + moved.calls, 2);
+}
+
+TEST_P(ForkJoin, AJobLeftOnTopOfAForkRunsToo) {
+  std::atomic<int> runs{0};
+  pool.scope([&](TaskGroup& group) {
+    const std::function<void(int)> descend = [&](int depth) {
+      if (depth == 0) return group.run([&] { ++runs; });
+      pool.join([&] { descend(depth - 1); }, [&] { descend(depth - 1); });
+    };
+    descend(8);
+  });
+  EXPECT_EQ(runs, 256);
+}
+
 TEST_P(ForkJoin, AScopeAwaitsJobsThatItsJobsAdd) {
   std::vector<std::atomic<int>> runs(6000);
   pool.scope([&](TaskGroup& group) {
@@ -90,6 +113,28 @@ TEST(Stealing, TheHalvesOfAJoinRunAtOnceAndAThiefsExceptionArrives) {
     throw std::range_error("stolen");
   };
   EXPECT_THROW(pool.join([&] { both.arrive_and_wait(); }, stolen), std::range_error);
+}
+
+// Only the oldest forks are shared at once, and a worker that does not fork shares no more.
+TEST(Stealing, AFreeWorkerTakesAPrivateForkFromOneThatBlocksOrComputes) {
+  StealingPool pool(2);
+  for (const bool blocks : {true, false}) {
+    std::atomic<bool> second_ran{false};
+    const auto first = [&] {
+      while (!second_ran) {
+        if (blocks) second_ran.wait(false);
+      }
+    };
+    const auto second = [&] {
+      second_ran = true;
+      second_ran.notify_one();
+    };
+    const std::function<void(int)> descend = [&](int depth) {
+      depth > 0 ? pool.join([&] { descend(depth - 1); }, [] {}) : pool.join(first, second);
+    };
+    descend(20);
+    EXPECT_TRUE(second_ran);
+  }
 }
 
 TEST(Stealing, AGroupRefusesAThreadOutsideThePool) {

@@ -19,6 +19,7 @@
 #include <thread>
 #include <vector>
 
+#include <poolbench/adaptive_pool.hpp>
 #include <poolbench/elastic_pool.hpp>
 #include <poolbench/manager_pool.hpp>
 #include <poolbench/mutex_pool.hpp>
@@ -32,7 +33,8 @@ namespace poolbench::test {
 using namespace std::chrono_literals;
 using detail::check::ThreadLimit;
 
-using AllPools = testing::Types<MutexPool, ElasticPool, ManagerPool, PollingPool, StealingPool>;
+using AllPools =
+    testing::Types<MutexPool, ElasticPool, ManagerPool, PollingPool, StealingPool, AdaptivePool>;
 
 #if defined(__has_feature)
 #define POOLBENCH_HAS_FEATURE(name) __has_feature(name)
@@ -122,7 +124,8 @@ template <class Pool>
 Pool with_threads(unsigned workers, const ThreadOptions& thread) {
   if constexpr (std::is_same_v<Pool, ElasticPool>) {
     return Pool({.core = workers, .thread = thread});
-  } else if constexpr (std::is_same_v<Pool, ManagerPool> || std::is_same_v<Pool, PollingPool>) {
+  } else if constexpr (std::is_same_v<Pool, ManagerPool> || std::is_same_v<Pool, PollingPool> ||
+                       std::is_same_v<Pool, AdaptivePool>) {
     return Pool({.min = workers, .max = workers, .thread = thread});
   } else {
     return Pool({.workers = workers, .thread = thread});

@@ -1,4 +1,4 @@
-// The types that all five pools have in common.
+// The types that all our pools have in common.
 #pragma once
 
 #include <cstddef>

@@ -10,10 +10,10 @@
 #include <cstddef>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include <poolbench/default_workers.hpp>
 #include <poolbench/detail/option_checks.hpp>
-#include <poolbench/detail/pool_interface.hpp>
 #include <poolbench/detail/stealing/core.hpp>
 #include <poolbench/task_group.hpp>
 #include <poolbench/thread_options.hpp>
@@ -25,8 +25,9 @@ struct StealingOptions {
 
   unsigned workers = default_workers();
   /// The longest that an idle worker spins. It does so only while work has been coming that often.
-  std::chrono::nanoseconds spin = std::chrono::microseconds(150);
-  unsigned batch = 64;  ///< The most outside tasks that a worker claims at once.
+  std::chrono::nanoseconds spin = detail::stealing::kUsualSpin;
+  unsigned batch =
+      detail::stealing::kUsualBatch;  ///< The most outside tasks that a worker claims at once.
   std::string name = "stealing";
   std::size_t queue = kUnbounded;  ///< With 0, a task needs a free worker to be accepted.
   RejectionPolicy policy = RejectionPolicy::abort;
@@ -47,39 +48,64 @@ struct StealingOptions {
   }
 };
 
-class StealingPool : public detail::PoolInterface<detail::stealing::Core> {
+namespace detail {
+
+class StealingCore final : public stealing::SchedulerCore {
+ public:
+  explicit StealingCore(const StealingOptions& options)
+      : SchedulerCore(options, options.workers, options.workers, options.spin, options.batch),
+        slots_(options.workers) {}
+
+  [[nodiscard]] PoolStats stats() const override { return stats_with(slots_.size()); }
+
+ private:
+  void start_threads() override {
+    for (WorkerSlot& slot : slots_) {
+      slot.number = started_;
+      start_worker(slot);
+      ++started_;
+    }
+  }
+
+  void work(WorkerSlot& slot, bool resumed) override {
+    run_worker(slot.number, resumed ? stealing::Start::resumed : stealing::Start::parked);
+  }
+
+  void join_threads() override {
+    scheduler().await_idle();
+    scheduler().end();
+    for (unsigned number = 0; number < started_; ++number) {
+      pthread_join(slots_[number].thread, nullptr);
+    }
+  }
+
+  std::vector<WorkerSlot> slots_;
+  unsigned started_ = 0;
+};
+
+}  // namespace detail
+
+class StealingPool : public detail::stealing::SchedulerInterface<detail::StealingCore> {
  public:
   StealingPool() : StealingPool(StealingOptions{}) {}
   explicit StealingPool(unsigned workers) : StealingPool(StealingOptions{.workers = workers}) {}
-  explicit StealingPool(const StealingOptions& options) : PoolInterface(options) {}
-
-  using PoolInterface::post;
-
-  template <detail::Postable F>
-  [[gnu::always_inline]] void post(F&& f) {
-    // A callable that is only bytes is written straight into its slot.
-    if constexpr (detail::Task::kIsPlain<std::decay_t<F>>) {
-      std::decay_t<F> copy(std::forward<F>(f));
-      Scheduler& target = scheduler();
-      if (target.mode() != detail::stealing::Mode::plain || !target.put(copy)) [[unlikely]] {
-        detail::Task task(std::move(copy));
-        post_slowly(task);
-      }
-    } else {
-      PoolInterface::post(std::forward<F>(f));
-    }
-  }
+  explicit StealingPool(const StealingOptions& options) : SchedulerInterface(options) {}
 
   /// Runs both callables, in parallel if a worker is free, and returns when both have finished. If
   /// either throws, so does this; the first one's exception wins. From outside the pool, the caller
   /// blocks while a worker does the join.
   template <std::invocable First, std::invocable Second>
   [[gnu::always_inline]] void join(First&& first, Second&& second) {
-    if (Scheduler& target = scheduler(); target.knows_caller()) [[likely]] {
-      detail::stealing::join(target, Scheduler::known_caller(), first, second);
-    } else {
-      find_worker_and_join(first, second);
+    using detail::stealing::Held;
+    if (scheduler().knows_caller()) [[likely]] {
+      Worker& me = Scheduler::known_caller();
+      if (const std::int64_t place = me.forks.end(); me.forks.fits(place)) [[likely]] {
+        return detail::stealing::join_at<Held<First>, Held<Second>>(me, place, first, second);
+      }
     }
+    Held<First> one = first;
+    Held<Second> other = second;
+    find_worker_and_join(one, other);
   }
 
   /// Calls `body(group)` on a worker, and returns when it and every job of the group have finished.
@@ -108,11 +134,6 @@ class StealingPool : public detail::PoolInterface<detail::stealing::Core> {
 
   [[nodiscard]] Scheduler& scheduler() const noexcept { return core().scheduler(); }
 
-  // The pool is bounded, or refuses the task.
-  [[gnu::noinline]] void post_slowly(detail::Task& task) {
-    post_task(task, detail::WhenFull::apply_policy);
-  }
-
   // An outside caller waits for its job, which is back-pressure enough, so no bound applies.
   template <class Job>
   void on_a_worker(const Job& job) {
@@ -124,8 +145,7 @@ class StealingPool : public detail::PoolInterface<detail::stealing::Core> {
 
   template <class First, class Second>
   [[gnu::noinline]] void find_worker_and_join(First& first, Second& second) {
-    on_a_worker(
-        [&](Worker& worker) { detail::stealing::join(scheduler(), worker, first, second); });
+    on_a_worker([&](Worker& worker) { detail::stealing::join(worker, first, second); });
   }
 
   template <class Index, class Body>

@@ -30,7 +30,7 @@ class TaskGroup {
                                 : new Job(*this, true, std::forward<F>(f));
     unfinished_.add();
     if (worker->forks.has_room()) {
-      scheduler_.put_fork(*worker, *job);
+      Scheduler::put_fork(*worker, *job, worker->forks.end());
     } else {
       Job::run_and_destroy(*job, ForkAction::run);
     }
@@ -79,7 +79,7 @@ class TaskGroup {
       detail::stealing::cancel_until(owner_, unfinished_);
       throw;
     }
-    detail::stealing::help_until(scheduler_, owner_, unfinished_);
+    detail::stealing::help_until(owner_, unfinished_);
     if (error_) std::rethrow_exception(error_);
   }
 

@@ -25,6 +25,7 @@
 #include <poolbench/detail/backpressure.hpp>
 #include <poolbench/detail/fork_watcher.hpp>
 #include <poolbench/detail/inside_exit.hpp>
+#include <poolbench/detail/leased_blocks.hpp>
 #include <poolbench/detail/task.hpp>
 #include <poolbench/detail/worker_threads.hpp>
 #include <poolbench/pool_types.hpp>
@@ -34,7 +35,8 @@ namespace poolbench::detail {
 class PoolCore : public WorkerThreads, private ForkWatcher {
  public:
   /// Starts the threads, or throws and ends those that it started. `self` owns this object.
-  void start(std::shared_ptr<PoolCore> self) {
+  void start(std::shared_ptr<PoolCore> self, unsigned most_workers) {
+    most_workers_ = most_workers;
     self_ = std::move(self);
     watch_forks();
     try {
@@ -64,6 +66,9 @@ class PoolCore : public WorkerThreads, private ForkWatcher {
 
   [[nodiscard]] virtual PoolStats stats() const = 0;
   [[nodiscard]] std::stop_token stop_token() const noexcept { return stop_.get_token(); }
+  [[nodiscard]] unsigned most_workers() const noexcept { return most_workers_; }
+  /// For the loops of parallel.hpp, whose helpers may start long after the loop has ended.
+  [[nodiscard]] LeasedBlocks& loop_boards() noexcept { return loop_boards_; }
 
   void wait_idle() {
     if (may_wait("wait_idle")) await_idle();
@@ -240,6 +245,8 @@ class PoolCore : public WorkerThreads, private ForkWatcher {
 
   std::shared_ptr<PoolCore> self_;  // The handle's share.
   const Backpressure backpressure_;
+  unsigned most_workers_ = 0;
+  LeasedBlocks loop_boards_;
   std::stop_source stop_;
   std::atomic<std::uint64_t> rejected_{0};
   std::atomic<std::size_t> discarded_{0};

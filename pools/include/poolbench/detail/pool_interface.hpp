@@ -1,4 +1,4 @@
-// The interface of all five pools, written once. It is a handle to a design's PoolCore.
+// The interface of all our pools, written once. It is a handle to a design's PoolCore.
 #pragma once
 
 #include <concepts>
@@ -96,9 +96,15 @@ class PoolInterface {
   template <class Options>
   explicit PoolInterface(Options&& options) {  // NOLINT(bugprone-forwarding-reference-overload)
     options.validate();
+    unsigned most_workers = 0;
+    if constexpr (requires { options.max; }) {
+      most_workers = options.max;
+    } else {
+      most_workers = options.workers;
+    }
     const auto made = std::make_shared<Core>(std::forward<Options>(options));
     core_ = made.get();
-    made->start(made);
+    made->start(made, most_workers);
   }
 
   ~PoolInterface() { core().release(); }
@@ -122,6 +128,8 @@ class PoolInterface {
   }
 
  private:
+  friend struct CoreOf;
+
   template <class... How>
   [[gnu::always_inline]] static Admission admit(Core& pool, Task& task, How... how) {
     if (pool.orphaned()) [[unlikely]] {
@@ -132,5 +140,16 @@ class PoolInterface {
 
   Core* core_ = nullptr;  // It owns itself until release().
 };
+
+/// For the free functions that work on any of our pools.
+struct CoreOf {
+  template <class Core>
+  static PoolCore& pool(const PoolInterface<Core>& handle) noexcept {
+    return handle.core();
+  }
+};
+
+template <class Pool>
+concept OwnPool = requires(Pool& pool) { CoreOf::pool(pool); };
 
 }  // namespace poolbench::detail

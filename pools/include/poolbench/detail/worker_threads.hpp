@@ -18,6 +18,7 @@
 #include <thread>
 #include <utility>
 
+#include <poolbench/default_workers.hpp>
 #include <poolbench/detail/error_sink.hpp>
 #include <poolbench/detail/thread.hpp>
 #include <poolbench/thread_options.hpp>
@@ -53,6 +54,17 @@ inline ThreadRole& role_in_this_binary() noexcept {
   return role;
 }
 
+/// Tells whether the calling thread works for a pool, which may be gone by now.
+struct WorkerTest {
+  [[nodiscard]] bool passes() const noexcept {
+    const SlotHolder* holder = role().holder;
+    return holder != nullptr && holder->pool == pool;
+  }
+
+  const WorkerThreads* pool = nullptr;
+  ThreadRole& (*role)() noexcept = role_in_this_binary;
+};
+
 class WorkerThreads {
  public:
   WorkerThreads(const WorkerThreads&) = delete;
@@ -67,6 +79,9 @@ class WorkerThreads {
     return role().holder->slot->number;
   }
 
+  [[nodiscard]] WorkerTest worker_test() const noexcept { return {this, role_}; }
+  /// How many CPUs the workers could use when the pool was made.
+  [[nodiscard]] unsigned cpus() const noexcept { return cpus_; }
   [[nodiscard]] ErrorSink& errors() noexcept { return errors_; }
 
  protected:
@@ -83,10 +98,7 @@ class WorkerThreads {
 
   [[nodiscard]] ThreadRole& role() const noexcept { return role_(); }
 
-  [[nodiscard]] bool on_worker() const noexcept {
-    const SlotHolder* holder = role().holder;
-    return holder != nullptr && holder->pool == this;
-  }
+  [[nodiscard]] bool on_worker() const noexcept { return worker_test().passes(); }
 
   void orphan() noexcept { orphaned_ = true; }
 
@@ -128,6 +140,13 @@ class WorkerThreads {
   }
 
  private:
+  static unsigned usable_cpus(const ThreadOptions& options) {
+    if (options.cpus.empty()) return default_workers();
+    CpuMask mask{};
+    for (const unsigned cpu : options.cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
+    return CPU_COUNT_S(sizeof mask, mask.data());
+  }
+
   void run_thread(WorkerSlot& slot, bool resumed) {
     SlotHolder holder{this, &slot};
     ThreadRole& mine = role();
@@ -214,6 +233,7 @@ class WorkerThreads {
 
   const std::string name_;
   const ThreadOptions options_;
+  const unsigned cpus_ = usable_cpus(options_);
   ErrorSink errors_;
 
   std::mutex setup_mutex_;

@@ -2,27 +2,22 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
+#include <chrono>
+#include <type_traits>
+#include <utility>
 
-#include <poolbench/default_workers.hpp>
-#include <poolbench/detail/pool_core.hpp>
+#include <poolbench/detail/pool_interface.hpp>
 #include <poolbench/detail/stealing/task_limit.hpp>
 #include <poolbench/detail/stealing/work_loop.hpp>
 
 namespace poolbench::detail::stealing {
 
-class Core final : public PoolCore {
- public:
-  template <class Options>
-  explicit Core(const Options& options)
-      : PoolCore(options.name, options.thread,
-                 {options.queue, options.policy, options.on_rejected}),
-        scheduler_(options.workers, options.spin, bounded() ? Mode::bounded : Mode::plain),
-        limit_(backpressure().capacity(options.workers)),
-        batch_(options.batch),
-        cpus_(usable_cpus(options.thread)),
-        slots_(options.workers) {}
+inline constexpr std::chrono::microseconds kUsualSpin(150);
+inline constexpr unsigned kUsualBatch = 64;
 
+/// A design adds its threads: `start_threads`, `work`, `join_threads` and `stats`.
+class SchedulerCore : public PoolCore {
+ public:
   [[nodiscard]] Scheduler<>& scheduler() noexcept { return scheduler_; }
 
   Admission admit(Task& task, WhenFull when_full) {
@@ -31,28 +26,37 @@ class Core final : public PoolCore {
     return mode == Mode::plain && scheduler_.put(task) ? Admission::accepted : Admission::stopped;
   }
 
-  [[nodiscard]] PoolStats stats() const override {
+ protected:
+  /// Starts with a worker for each CPU, as far as `least` and `most` allow.
+  template <class Options>
+  SchedulerCore(const Options& options, unsigned least, unsigned most,
+                std::chrono::nanoseconds spin, unsigned batch)
+      : PoolCore(options.name, options.thread,
+                 {options.queue, options.policy, options.on_rejected}),
+        scheduler_(std::clamp(cpus(), least, most), most, spin,
+                   bounded() ? Mode::bounded : Mode::plain),
+        limit_(backpressure().capacity(most)),
+        batch_(batch) {}
+
+  [[nodiscard]] PoolStats stats_with(unsigned threads) const {
     PoolStats stats{.rejected = rejections()};
-    for (const auto& worker : scheduler_.workers()) {
+    for (const auto& worker : scheduler_.all_made()) {
       stats.completed += worker->completed.load(relaxed);
       stats.busy += worker->busy.load(relaxed) ? 1 : 0;
     }
-    stats.threads = scheduler_.ended() ? 0 : slots_.size();
+    stats.threads = scheduler_.ended() ? 0 : threads;
     stats.busy = std::min(stats.busy, stats.threads);
     stats.idle = stats.threads - stats.busy;
-    stats.queued = backpressure().waiting(scheduler_.queued(), limit_.taken(), stats.threads);
+    stats.queued = backpressure().waiting(scheduler_.queued(), limit_.taken(), most_workers());
     return stats;
   }
 
- private:
-  friend WorkLoop<Core>;
-
-  static unsigned usable_cpus(const ThreadOptions& options) {
-    if (options.cpus.empty()) return default_workers();
-    CpuMask mask{};
-    for (const unsigned cpu : options.cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
-    return CPU_COUNT_S(sizeof mask, mask.data());
+  void run_worker(unsigned number, Start start) {
+    WorkLoop<SchedulerCore>(*this, scheduler_, number, batch_, cpus()).run(start);
   }
+
+ private:
+  friend WorkLoop<SchedulerCore>;
 
   [[nodiscard]] bool bounded() const noexcept { return backpressure().queue != kUnbounded; }
 
@@ -88,18 +92,6 @@ class Core final : public PoolCore {
     if (bounded() && !orphaned()) limit_.give_back();
   }
 
-  void work(WorkerSlot& slot, bool resumed) override {
-    WorkLoop<Core>(*this, scheduler_, slot.number, batch_, cpus_).run(resumed);
-  }
-
-  void start_threads() override {
-    for (WorkerSlot& slot : slots_) {
-      slot.number = started_;
-      start_worker(slot);
-      ++started_;
-    }
-  }
-
   void await_idle() override { scheduler_.await_idle(); }
 
   void close() override {
@@ -112,14 +104,6 @@ class Core final : public PoolCore {
     scheduler_.abandon([this](Task& task) { discard(task); });
   }
 
-  void join_threads() override {
-    scheduler_.await_idle();
-    scheduler_.end();
-    for (unsigned number = 0; number < started_; ++number) {
-      pthread_join(slots_[number].thread, nullptr);
-    }
-  }
-
   void await_posters() override { scheduler_.await_posters(); }
 
   void forked() noexcept override {
@@ -130,9 +114,35 @@ class Core final : public PoolCore {
   Scheduler<> scheduler_;
   TaskLimit<> limit_;
   const unsigned batch_;
-  const unsigned cpus_;
-  std::vector<WorkerSlot> slots_;
-  unsigned started_ = 0;
+};
+
+/// The shared interface, with a quicker `post`.
+template <class Core>
+class SchedulerInterface : public PoolInterface<Core> {
+ public:
+  using PoolInterface<Core>::post;
+
+  template <Postable F>
+  [[gnu::always_inline]] void post(F&& f) {
+    // A callable that is only bytes is written straight into its slot.
+    if constexpr (Task::kIsPlain<std::decay_t<F>>) {
+      std::decay_t<F> copy(std::forward<F>(f));
+      Scheduler<>& target = this->core().scheduler();
+      if (target.mode() != Mode::plain || !target.put(copy)) [[unlikely]] {
+        Task task(std::move(copy));
+        post_slowly(task);
+      }
+    } else {
+      PoolInterface<Core>::post(std::forward<F>(f));
+    }
+  }
+
+ protected:
+  using PoolInterface<Core>::PoolInterface;
+
+ private:
+  // The pool is bounded, or refuses the task.
+  [[gnu::noinline]] void post_slowly(Task& task) { this->post_task(task, WhenFull::apply_policy); }
 };
 
 }  // namespace poolbench::detail::stealing

@@ -40,29 +40,21 @@ class Deque {
   /// Adds the next `count` slots. Partner of `has_items`: see README.md, "No lost wake-up".
   void publish(std::int64_t count = 1) noexcept { bottom_.store(end_ += count, seq_cst); }
 
-  /// Cheaper, but a worker that is parking at this moment may overlook the item.
-  void publish_quietly() noexcept { bottom_.store(++end_, release); }
-
   /// True means empty. False may be out of date.
   [[nodiscard]] bool surely_empty() const noexcept { return top_.load(relaxed) >= end_; }
 
   /// Takes the newest item.
   [[gnu::always_inline]] bool pop(Slot& out) noexcept {
-    Slot* const newest = pop_in_place();
-    if (newest != nullptr) newest->move_to(out);
-    return newest != nullptr;
-  }
-
-  /// Like `pop`, but the item stays in its slot, and must be read before the next push.
-  [[gnu::always_inline]] Slot* pop_in_place() noexcept {
     const std::int64_t last = end_ - 1;
     bottom_.store(last, seq_cst);
     const std::int64_t top = top_.load(seq_cst);
     if (top < last) [[likely]] {
       end_ = last;
-      return &slot(last);
+    } else if (!win_last(top, last)) {
+      return false;
     }
-    return win_last(top, last) ? &slot(last) : nullptr;
+    slot(last).move_to(out);
+    return true;
   }
 
   // For any thread.

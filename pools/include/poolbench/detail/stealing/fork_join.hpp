@@ -7,69 +7,30 @@
 
 #include <algorithm>
 #include <exception>
-#include <future>
 #include <memory>
+#include <type_traits>
 
+#include <poolbench/detail/stealing/latch.hpp>
 #include <poolbench/detail/stealing/scheduler.hpp>
+#include <poolbench/detail/thread_exit.hpp>
 
 namespace poolbench::detail::stealing {
-
-/// Counts unfinished forks for one waiter. The last count_down may let the waiter destroy it.
-template <class Sync = RealSync>
-class Latch {
- public:
-  explicit Latch(std::uint32_t count) : word_(count * kOne) {}
-
-  void add() noexcept { word_.fetch_add(kOne, relaxed); }
-  [[nodiscard]] bool open() const noexcept { return word_.load(acquire) < kOne; }
-
-  void count_down() noexcept {
-    auto* const word = &word_;
-    if (word->fetch_sub(kOne, release) == (kOne | kWaiting)) Sync::wake(word);  // Partner: open.
-  }
-
-  void wait_for(std::chrono::nanoseconds limit) noexcept {
-    const std::uint32_t word = word_.fetch_or(kWaiting, relaxed) | kWaiting;
-    if (word >= kOne) Sync::wait(word_, word, limit);
-  }
-
- private:
-  static constexpr std::uint32_t kWaiting = 1;
-  static constexpr std::uint32_t kOne = 2;
-
-  typename Sync::template Atomic<std::uint32_t> word_;
-};
 
 /// The latch ends a waiter's nap at once; this limit is for forks that appear meanwhile.
 inline constexpr std::chrono::milliseconds kLongestNap(2);
 
-/// Runs or cancels `function`, and then calls `done` with its error, if any, even if it ends the
-/// thread.
+/// Like `attempt`, but a cancelled fork fails without having run.
 template <class Function, class Done>
 void attempt(Function& function, ForkAction action, Done done) {
-  const auto broken = [] {
-    return std::make_exception_ptr(std::future_error(std::future_errc::broken_promise));
-  };
-  if (action == ForkAction::cancel) return done(broken());
-  std::exception_ptr error;
-  try {
-    function();
-  } catch (...) {
-    error = std::current_exception();
-    if (!error) {
-      done(broken());
-      throw;
-    }
-  }
-  done(std::move(error));
+  if (action == ForkAction::cancel) return done(broken_promise());
+  detail::attempt(function, done);
 }
 
 template <class Sync>
 bool execute_own_fork(Worker<Sync>& me, ForkAction action) {
-  typename Worker<Sync>::ForkSlot own;
-  if (me.forks.surely_empty() || !me.forks.pop(own)) return false;
-  own.get()->execute(*own.get(), action);
-  return true;
+  Fork* const own = me.forks.pop_if_any();
+  if (own != nullptr) own->execute(*own, action);
+  return own != nullptr;
 }
 
 /// Stands in for help_until on a thread that is ending.
@@ -82,8 +43,7 @@ template <class Sync>
 
 /// Runs forks until the latch opens: the worker's own, and then those of others.
 template <class Sync>
-[[gnu::noinline]] void help_until(Scheduler<Sync>& scheduler, Worker<Sync>& me,
-                                  Latch<Sync>& latch) try {
+[[gnu::noinline]] void help_until(Worker<Sync>& me, Latch<Sync>& latch) try {
   // Each stolen fork runs on top of this frame, so the stack needs a limit to their nesting.
   constexpr unsigned kDeepestHelp = 16;
   constexpr std::chrono::microseconds kSpin(50);
@@ -91,7 +51,7 @@ template <class Sync>
   while (!latch.open()) {
     if (execute_own_fork(me, ForkAction::run)) {
       idle_since = {};
-    } else if (Work<Sync> work; me.helping < kDeepestHelp && scheduler.steal(me, work, true)) {
+    } else if (Work<Sync> work; me.helping < kDeepestHelp && me.scheduler.steal(me, work, true)) {
       ++me.helping;
       work.fork->execute(*work.fork, ForkAction::run);
       --me.helping;
@@ -109,9 +69,10 @@ template <class Sync>
   throw;
 }
 
+/// `Function` is a reference, or a callable that is cheap to copy.
 template <class Function, class Sync>
 struct JoinFork : Fork {
-  explicit JoinFork(Function& callable) : Fork{run_elsewhere}, function(callable) {}
+  explicit JoinFork(Function callable) : Fork{run_elsewhere}, function(callable) {}
   ~JoinFork() {}  // NOLINT(modernize-use-equals-default)
 
   static void run_elsewhere(Fork& fork, ForkAction action) {
@@ -124,11 +85,11 @@ struct JoinFork : Fork {
 
   /// Waits for run_elsewhere, and throws `earlier` or else what the function threw. `newest` is
   /// another fork that the parent has taken from its deque, or null.
-  [[gnu::noinline]] void finish(Scheduler<Sync>& scheduler, Worker<Sync>& me, Fork* newest,
+  [[gnu::noinline]] void finish(Worker<Sync>& me, Fork* newest,
                                 const std::exception_ptr& earlier = {}) {
     try {
       if (newest != nullptr) newest->execute(*newest, ForkAction::run);
-      help_until(scheduler, me, latch);
+      help_until(me, latch);
     } catch (...) {
       cancel(me);
       throw;
@@ -146,9 +107,17 @@ struct JoinFork : Fork {
     throw;
   }
 
-  [[gnu::cold, gnu::noinline]] void finish_and_rethrow(Scheduler<Sync>& scheduler,
-                                                       Worker<Sync>& me) {
-    finish(scheduler, me, nullptr, std::exchange(other_error, nullptr));
+  [[gnu::cold, gnu::noinline]] void finish_and_rethrow(Worker<Sync>& me) {
+    finish(me, nullptr, std::exchange(other_error, nullptr));
+  }
+
+  /// For a fork that was shared or stolen, or on top of which a task group left another. Returns
+  /// whether the parent has it back, and has yet to run it.
+  [[gnu::noinline]] bool take_back_or_finish(Worker<Sync>& me) {
+    Fork* const newest = me.forks.finish_pop();
+    if (newest == this) return true;
+    finish(me, newest);
+    return false;
   }
 
   void cancel(Worker<Sync>& me) noexcept {
@@ -156,7 +125,7 @@ struct JoinFork : Fork {
     error = nullptr;
   }
 
-  Function& function;
+  Function function;
   Latch<Sync> latch{1};
   // Most forks never make these, and the others leave them null.
   union {
@@ -178,15 +147,23 @@ template <class First, class Second>
   if (error) std::rethrow_exception(error);
 }
 
+template <class F>
+concept CheapToCopy =
+    std::is_trivially_copyable_v<F> && std::is_trivially_copy_constructible_v<F> &&
+    std::is_invocable_v<const F&> && sizeof(F) <= 64;
+
+/// How to pass on an `F&&`. A copy of a small temporary can stay in registers, where the slow paths
+/// would force a reference into memory.
+template <class F>
+using Held = std::conditional_t<CheapToCopy<F>, F, F&>;
+
 /// Runs both, whatever either throws. If both throw, the first one's exception is passed on.
-template <class Sync, class First, class Second>
-[[gnu::always_inline]] inline void join(Scheduler<Sync>& scheduler, Worker<Sync>& me, First& first,
-                                        Second& second) {
-  if (!me.forks.has_room()) [[unlikely]] {
-    return join_serially(first, second);
-  }
+/// `place` is the end of the worker's fork deque, which must have room.
+template <class First, class Second, class Sync>
+[[gnu::always_inline]] inline void join_at(Worker<Sync>& me, std::int64_t place, First first,
+                                           Second second) {
   JoinFork<Second, Sync> fork(second);
-  scheduler.put_fork(me, fork);
+  Scheduler<Sync>::put_fork(me, fork, place);
   bool threw = false;
   try {
     first();
@@ -194,14 +171,17 @@ template <class Sync, class First, class Second>
     fork.keep_exception(me);
     threw = true;
   }
-  if (threw) return fork.finish_and_rethrow(scheduler, me);
-  auto* const newest = me.forks.pop_in_place();
-  if (newest != nullptr && newest->get() == &fork) [[likely]] {
-    second();
-    return;
+  if (threw) return fork.finish_and_rethrow(me);
+  if (!me.forks.pop_private(&fork)) [[unlikely]] {
+    if (!fork.take_back_or_finish(me)) return;
   }
-  // It was stolen, or a task group left another fork on top of it.
-  fork.finish(scheduler, me, newest != nullptr ? newest->get() : nullptr);
+  second();
+}
+
+template <class Sync, class First, class Second>
+void join(Worker<Sync>& me, First& first, Second& second) {
+  if (!me.forks.has_room()) return join_serially(first, second);
+  join_at<First&, Second&>(me, me.forks.end(), first, second);
 }
 
 }  // namespace poolbench::detail::stealing

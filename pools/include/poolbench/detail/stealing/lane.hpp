@@ -46,11 +46,7 @@ class Lane {
     if (written_ == next_block_ * kBlockItems) [[unlikely]] {
       add_block();
     }
-    // A consumer last touched these lines, and the next lease would wait for the write.
-    constexpr std::uint64_t kAhead = 8;
-    const std::uint64_t place = written_ % kBlockItems;
-    __builtin_prefetch(&writing_->slots[std::min(place + kAhead, kBlockItems - 1)], 1);
-    return writing_->slots[place];
+    return writing_->slots[written_ % kBlockItems];
   }
 
   void publish_and_release() noexcept { tail_.store(++written_ * 2, release); }
@@ -125,6 +121,9 @@ class Lane {
       blocks_.store(blocks() + 1, relaxed);
     }
     writing_ = std::exchange(spare_, spare_->next_spare);
+    // A consumer last had these cache lines, and each lease would wait for one of them in turn.
+    // Stores in a row fetch them together, which prefetches did not on AMD's CPUs.
+    for (Slot& slot : writing_->slots) slot.touch();
     writing_->vacated.store(0, relaxed);
     newest_->set(next_block_++, writing_);
   }

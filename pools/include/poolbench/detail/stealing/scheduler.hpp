@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -15,21 +16,30 @@ namespace poolbench::detail::stealing {
 /// Every post and every task tests for `plain`, and the rest costs only those who use it.
 enum class Mode : std::uint8_t { plain, bounded, refusing };
 
-template <class Sync = RealSync>
+template <class Sync>
 class Scheduler {
  public:
   using Worker = stealing::Worker<Sync>;
   using TaskSlot = typename Worker::TaskSlot;
 
-  Scheduler(unsigned workers, std::chrono::nanoseconds longest_spin, Mode mode)
-      : sleep_(workers), mode_(mode) {
-    workers_.reserve(workers);
-    for (unsigned number = 0; number < workers; ++number) {
-      workers_.push_back(std::make_unique<Worker>(number, longest_spin));
-    }
+  /// Has `workers` at first, and room for `most`.
+  Scheduler(unsigned workers, unsigned most, std::chrono::nanoseconds longest_spin, Mode mode)
+      : longest_spin_(longest_spin),
+        workers_(most),
+        in_use_(workers),
+        sleep_(workers, most),
+        mode_(mode) {
+    for (unsigned number = 0; number < workers; ++number) make_worker(number);
   }
 
-  [[nodiscard]] const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
+  /// Those beyond are absent, and their deques are empty.
+  [[nodiscard]] std::span<const std::unique_ptr<Worker>> workers() const noexcept {
+    return {workers_.data(), in_use_.load(acquire)};
+  }
+  /// Includes every absent worker that has ever worked.
+  [[nodiscard]] std::span<const std::unique_ptr<Worker>> all_made() const noexcept {
+    return {workers_.data(), made_.load()};
+  }
   [[nodiscard]] Sleep<Sync>& sleep() { return sleep_; }
 
   /// May be out of date until the caller has read the sleep word, as `put` and `claim` do.
@@ -74,17 +84,12 @@ class Scheduler {
     }
   }
 
-  /// The worker's fork deque must have room.
-  [[gnu::always_inline]] void put_fork(Worker& worker, Fork& fork) noexcept {
-    worker.forks.free_slot().put(&fork);
-    // Its parent runs a fork that nobody takes, so an overlooked one costs only parallelism, and
-    // only until the next fork. The first one still gets the full protocol.
-    if (worker.forks.surely_empty()) [[unlikely]] {
-      worker.forks.publish();
-    } else {
-      worker.forks.publish_quietly();
+  /// `place` is the end of the worker's fork deque, which must have room.
+  [[gnu::always_inline]] static void put_fork(Worker& worker, Fork& fork,
+                                              std::int64_t place) noexcept {
+    if (!worker.forks.push(&fork, place)) [[unlikely]] {
+      share_forks(worker);
     }
-    sleep_.notify();
   }
 
   // Finding work.
@@ -107,22 +112,20 @@ class Scheduler {
 
   /// Tries each other worker once, starting with the last that had something.
   bool steal(Worker& thief, Work<Sync>& work, bool forks_only = false) noexcept {
-    for (std::size_t tried = 0; tried < workers_.size(); ++tried) {
-      Worker& victim = *workers_[thief.victim];
-      if (typename Worker::ForkSlot fork; victim.forks.steal(fork)) {
-        work.fork = fork.get();
-        return true;
-      }
+    const auto all = workers();
+    for (std::size_t tried = 0; tried < all.size(); ++tried, ++thief.victim) {
+      if (thief.victim >= all.size()) thief.victim = 0;
+      Worker& victim = *all[thief.victim];
+      work.fork = victim.forks.steal();
+      if (work.fork != nullptr) return true;
       if (!forks_only && victim.tasks.steal(work.task)) return true;
-      if (++thief.victim == workers_.size()) thief.victim = 0;
     }
     return false;
   }
 
   /// Whether anything is queued, or being posted.
   [[nodiscard]] bool has_work() const noexcept {
-    return entrance_.active() ||
-           std::any_of(workers_.begin(), workers_.end(), [](const auto& each) {
+    return entrance_.active() || std::ranges::any_of(workers(), [](const auto& each) {
              return each->tasks.has_items() || each->forks.has_items();
            });
   }
@@ -130,7 +133,7 @@ class Scheduler {
   /// An estimate, for statistics.
   [[nodiscard]] std::size_t queued() const noexcept {
     std::size_t count = entrance_.size();
-    for (const auto& worker : workers_) count += worker->tasks.size();
+    for (const auto& worker : workers()) count += worker->tasks.size();
     return count;
   }
 
@@ -140,10 +143,7 @@ class Scheduler {
   void park(const Worker& worker) {
     entrance_.trim(Sync::kKeptBlocks);
     sleep_.park(worker.number, [this] { return has_work(); });
-    if (idle_awaited() && sleep_.all_parked(sleep_.read())) {
-      const std::lock_guard lock(idle_mutex_);
-      became_idle_.notify_all();
-    }
+    announce_if_idle();
     sleep_.wait(worker.number);
   }
 
@@ -156,6 +156,34 @@ class Scheduler {
   }
 
   [[nodiscard]] bool idle_awaited() const noexcept { return idle_waiters_.load(seq_cst) > 0; }
+
+  // Resizing. One thread hires, dismisses and narrows.
+
+  /// For an absent worker, whose thread must then start as `hired`, or else `depart` be called. No
+  /// lower number may be one that was never hired.
+  void hire(unsigned number) {
+    if (!workers_[number]) make_worker(number);
+    workers_[number]->dismissed.store(false, relaxed);
+    if (number >= in_use_.load(relaxed)) in_use_.store(number + 1, release);  // Partner: workers.
+    sleep_.arrive();
+  }
+
+  /// The worker retires when it next has nothing of its own to do. A parked one must be roused.
+  void dismiss(unsigned number) noexcept { workers_[number]->dismissed.store(true, relaxed); }
+
+  /// From searching to absent.
+  void retire() {
+    sleep_.end_search([this] { return has_work(); });
+    depart();
+  }
+
+  void depart() {
+    sleep_.depart();
+    announce_if_idle();
+  }
+
+  /// Spares scans the workers from `count` on, whose threads have ended.
+  void narrow(unsigned count) noexcept { in_use_.store(count, release); }  // Partner: workers.
 
   // Shutting down.
 
@@ -201,6 +229,22 @@ class Scheduler {
   };
 
   static Local& local() noexcept { return Sync::template local<Local>(); }
+
+  void make_worker(unsigned number) {
+    workers_[number] = std::make_unique<Worker>(*this, number, longest_spin_, hides_forks_);
+    made_ = number + 1;
+  }
+
+  [[gnu::noinline]] static void share_forks(Worker& worker) noexcept {
+    worker.forks.share();
+    worker.scheduler.sleep_.notify();
+  }
+
+  void announce_if_idle() {
+    if (!idle_awaited() || !sleep_.all_parked(sleep_.read())) return;
+    const std::lock_guard lock(idle_mutex_);
+    became_idle_.notify_all();
+  }
 
   template <class Source>
   [[gnu::always_inline]] bool put_in_deque(Worker& worker, Source& source) noexcept {
@@ -269,8 +313,8 @@ class Scheduler {
   bool take_any_task(TaskSlot& task) noexcept {
     Lane* cursor = nullptr;
     return entrance_.claim(cursor, 1, [&](auto, auto) -> TaskSlot& { return task; }) > 0 ||
-           std::any_of(workers_.begin(), workers_.end(),
-                       [&](const auto& worker) { return worker->tasks.steal(task); });
+           std::ranges::any_of(workers(),
+                               [&](const auto& worker) { return worker->tasks.steal(task); });
   }
 
   // Each shared library may have its own counter, which starts again if the library is reloaded.
@@ -283,7 +327,11 @@ class Scheduler {
 
   const std::uint64_t id_ = new_id();
   Local& (*const home_)() noexcept = local;  // That of the binary that made the pool.
+  const bool hides_forks_ = Sync::prepare_heavy_fence();
+  const std::chrono::nanoseconds longest_spin_;
   std::vector<std::unique_ptr<Worker>> workers_;
+  std::atomic<unsigned> made_{0};
+  Atomic<unsigned> in_use_;
   typename Worker::TaskEntrance entrance_;
   Atomic<unsigned> idle_waiters_{0};
   Sleep<Sync> sleep_;

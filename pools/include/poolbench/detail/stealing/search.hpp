@@ -23,14 +23,12 @@ class Search {
 
   /// For a busy worker whose own deque is empty. If it finds nothing, the worker is now searching.
   bool next(Work<Sync>& work) {
-    if (typename Worker<Sync>::ForkSlot fork; !me_.forks.surely_empty() && me_.forks.pop(fork)) {
-      work.fork = fork.get();
-      return true;
-    }
+    work.fork = me_.forks.pop_if_any();
+    if (work.fork != nullptr) return true;
     const bool caught_up = std::exchange(caught_up_, false);
     idle_since_ = Sync::now();
     me_.batch.finished(idle_since_, largest_batch_);
-    if (!caught_up && look(work, idle_since_)) return true;
+    if (!caught_up && !me_.dismissed.load(relaxed) && look(work, idle_since_)) return true;
 
     me_.busy.store(false, relaxed);
     const SleepState before = scheduler_.sleep().begin_search();
@@ -113,7 +111,8 @@ class Search {
 
   // Watches one deque at a time, and takes its oldest task if that has not moved since last time.
   bool rescue(TaskSlot& task) {
-    const auto& workers = scheduler_.workers();
+    const auto workers = scheduler_.workers();
+    if (me_.watched >= workers.size()) me_.watched = 0;
     auto& watched = workers[me_.watched]->tasks;
     const bool taken = watched.oldest() == me_.watched_oldest && watched.steal(task);
     if (!taken) me_.watched = (me_.watched + 1) % workers.size();

@@ -3,8 +3,12 @@
 // A worker is busy, searching or parked, and makes its own transitions, except that whoever wakes
 // it moves it from parked to searching. All of it is one word, so each step is one atomic
 // operation.
+//
+// In a pool that resizes, a worker may also be absent. Its monitor can set an alarm, which rings
+// where a worker would have been woken had one been parked.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <vector>
 
@@ -15,18 +19,23 @@ namespace poolbench::detail::stealing {
 class SleepState {
  public:
   static constexpr std::uint64_t kFieldMask = (1 << 13) - 1;
-  static constexpr std::uint64_t kSearcher = 1 << 13;
-  static constexpr std::uint64_t kLive = 1 << 26;  ///< Cleared when the pool is abandoned.
-  static constexpr std::uint64_t kClosed = 1 << 27;
-  static constexpr std::uint64_t kStandby = 1 << 28;
+  static constexpr std::uint64_t kNoAlarm = 1;
+  static constexpr std::uint64_t kTop = 1 << 1;
+  static constexpr std::uint64_t kSearcher = 1 << 14;
+  static constexpr std::uint64_t kLive = 1 << 27;  ///< Cleared when the pool is abandoned.
+  static constexpr std::uint64_t kClosed = 1 << 28;
+  static constexpr std::uint64_t kStandby = 1 << 29;
   /// The rest counts how often a worker ran out of work, so a state never recurs across a park.
-  static constexpr std::uint64_t kTurn = 1 << 29;
+  static constexpr std::uint64_t kTurn = 1 << 30;
   static constexpr unsigned kNobody = kFieldMask;
 
   explicit SleepState(std::uint64_t word) : bits(word) {}
 
   /// The most recently parked worker, or kNobody.
-  [[nodiscard]] unsigned top() const { return bits & kFieldMask; }
+  [[nodiscard]] unsigned top() const { return bits / kTop & kFieldMask; }
+  [[nodiscard]] std::uint64_t with_top(unsigned worker) const {
+    return bits - top() * kTop + worker * kTop;
+  }
   [[nodiscard]] unsigned searchers() const { return bits / kSearcher & kFieldMask; }
   [[nodiscard]] bool closed() const { return (bits & kClosed) != 0; }
   [[nodiscard]] bool abandoned() const { return (bits & kLive) == 0; }
@@ -35,10 +44,11 @@ class SleepState {
 
   // Every post and fork asks one of these, so the layout makes each a single comparison.
 
-  /// Whether new work would go unnoticed: somebody is parked, and nobody is searching.
-  [[nodiscard]] bool needs_wake() const { return (bits & (kLive - 1)) < kNobody; }
+  /// Whether new work would go unnoticed: nobody is searching, and somebody is parked or the alarm
+  /// is set.
+  [[nodiscard]] bool needs_wake() const { return (bits & (kLive - 1)) < kSearcher - 1; }
   [[nodiscard]] bool needs_wake_or_abandoned() const {
-    return (bits & (kClosed - 1)) < kLive + kNobody;
+    return (bits & (kClosed - 1)) < kLive + kSearcher - 1;
   }
 
   std::uint64_t bits;
@@ -47,8 +57,12 @@ class SleepState {
 template <class Sync = RealSync>
 class Sleep {
  public:
-  /// All workers start out parked, and call `wait` first.
-  explicit Sleep(unsigned workers) : records_(workers), state_(SleepState::kLive + workers - 1) {
+  /// The first `workers` start out parked, and call `wait` first. The others are absent.
+  Sleep(unsigned workers, unsigned most)
+      : records_(most),
+        present_(workers),
+        state_(SleepState::kLive + SleepState::kNoAlarm +
+               (workers == 0 ? SleepState::kNobody : workers - 1) * SleepState::kTop) {
     for (unsigned worker = 0; worker < workers; ++worker) {
       records_[worker].below.store(worker == 0 ? SleepState::kNobody : worker - 1, relaxed);
       records_[worker].depth.store(worker + 1, relaxed);
@@ -67,9 +81,11 @@ class Sleep {
   /// Wakes the most recently parked worker, unless another is searching.
   [[gnu::noinline]] void wake_one() noexcept {
     for (SleepState state = read(); state.needs_wake();) {
-      ParkingRecord& record = records_[state.top()];
+      const bool rings = state.top() == SleepState::kNobody;
+      ParkingRecord& record = rings ? alarm_ : records_[state.top()];
       const std::uint64_t woken =
-          state.bits - state.top() + record.below.load(relaxed) + SleepState::kSearcher;
+          rings ? state.bits | SleepState::kNoAlarm
+                : state.with_top(record.below.load(relaxed)) + SleepState::kSearcher;
       if (state_.compare_exchange_strong(state.bits, woken, seq_cst)) return signal(record);
     }
   }
@@ -96,7 +112,7 @@ class Sleep {
     do {
       record.below.store(state.top(), relaxed);
       record.depth.store(parked(state) + 1, release);  // Partner: parked.
-      after = state.bits - state.top() + worker - SleepState::kSearcher + SleepState::kTurn;
+      after = state.with_top(worker) - SleepState::kSearcher + SleepState::kTurn;
     } while (!state_.compare_exchange_strong(state.bits, after, seq_cst));
     if (state.searchers() == 1 && has_work()) wake_one();
   }
@@ -115,14 +131,18 @@ class Sleep {
   /// side of a sequence lock, so `has_items` must acquire whatever a woken worker may have written.
   template <class HasItems>
   [[nodiscard]] bool idle(HasItems has_items) const noexcept {
-    constexpr std::uint64_t kShutdown = SleepState::kClosed | SleepState::kLive;
+    constexpr std::uint64_t kAside = SleepState::kClosed | SleepState::kLive | SleepState::kNoAlarm;
     const SleepState state = read();
     return all_parked(state) && !has_items() &&
-           (state_.load(relaxed) | kShutdown) == (state.bits | kShutdown);
+           (state_.load(relaxed) | kAside) == (state.bits | kAside);
   }
 
   [[nodiscard]] bool all_parked(SleepState state) const noexcept {
-    return parked(state) == records_.size();
+    return parked(state) == present_.load(seq_cst);
+  }
+
+  [[nodiscard]] unsigned parked(SleepState state) const noexcept {
+    return state.top() == SleepState::kNobody ? 0 : records_[state.top()].depth.load(acquire);
   }
 
   /// At most one searcher is the standby. It stays a searcher throughout.
@@ -140,6 +160,44 @@ class Sleep {
     for (ParkingRecord& record : records_) signal(record);
   }
 
+  // For a pool that resizes.
+
+  /// From absent to busy, and back.
+  void arrive() noexcept { present_.fetch_add(1, relaxed); }  // Published by begin_search.
+  void depart() noexcept { present_.fetch_sub(1, seq_cst); }
+
+  /// Moves every parked worker to searching.
+  void rouse() noexcept {
+    SleepState state = read();
+    std::uint64_t after = 0;
+    do {
+      after = state.with_top(SleepState::kNobody) + parked(state) * SleepState::kSearcher;
+    } while (!state_.compare_exchange_strong(state.bits, after, acquire));
+    for (unsigned worker = state.top(); worker != SleepState::kNobody;) {
+      ParkingRecord& record = records_[worker];
+      worker = record.below.load(relaxed);
+      signal(record);
+    }
+  }
+
+  /// It rings once. Work that is waiting already rings it at once.
+  template <class HasWork>
+  void set_alarm(HasWork has_work) noexcept {
+    const std::uint64_t before = state_.fetch_and(~SleepState::kNoAlarm, seq_cst);
+    if (SleepState(before & ~SleepState::kNoAlarm).needs_wake() && has_work()) wake_one();
+  }
+
+  /// Returns whether it rang. A `limit` of zero is none. May return early.
+  bool await_alarm(std::chrono::nanoseconds limit) noexcept {
+    std::uint32_t seen = kAwake;
+    if (alarm_.word.compare_exchange_strong(seen, kAsleep, relaxed)) {
+      Sync::wait(alarm_.word, kAsleep, limit);
+    }
+    return alarm_.word.exchange(kAwake, acquire) == kSignalled;  // Partner: signal.
+  }
+
+  void ring_alarm() noexcept { signal(alarm_); }
+
  private:
   template <class Value>
   using Atomic = typename Sync::template Atomic<Value>;
@@ -156,16 +214,14 @@ class Sleep {
     Atomic<unsigned> depth{0};
   };
 
-  [[nodiscard]] unsigned parked(SleepState state) const noexcept {
-    return state.top() == SleepState::kNobody ? 0 : records_[state.top()].depth.load(acquire);
-  }
-
   static void signal(ParkingRecord& record) noexcept {
     // Partner: wait.
     if (record.word.exchange(kSignalled, release) == kAsleep) Sync::wake(&record.word);
   }
 
   std::vector<ParkingRecord> records_;
+  Atomic<unsigned> present_;
+  ParkingRecord alarm_;
   alignas(kApart) Atomic<std::uint64_t> state_;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -36,6 +37,9 @@ struct RealSync {
   static constexpr std::int64_t kDequeItems = 1024;
   static constexpr std::uint64_t kBlockItems = 256;  ///< In one block of a lane.
   static constexpr std::size_t kKeptBlocks = 512;    ///< By an idle lane.
+  static constexpr std::int64_t kForks = 1024;
+  static constexpr std::int64_t kSharedForks = 2;  ///< At the least, before any stays private.
+  static constexpr unsigned kLooksBeforeFence = 16;
 
   /// Room for one item. It does not know whether it holds one.
   template <class T>
@@ -58,6 +62,9 @@ struct RealSync {
 
     T& get() noexcept { return item; }
 
+    /// Writes to an empty slot, only to get hold of its cache line.
+    void touch() noexcept { *reinterpret_cast<volatile unsigned char*>(this) = 0; }
+
     T item;
   };
 
@@ -69,9 +76,24 @@ struct RealSync {
   }
 
   /// The kernel uses only the address, so the word may be gone by now.
-  static void wake(Atomic<std::uint32_t>* word) noexcept {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
+  static void wake(Atomic<std::uint32_t>* word, int threads = 1) noexcept {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, threads);
   }
+
+  /// Returns whether the kernel has heavy fences. The first call in a process that already has
+  /// threads waits some milliseconds for it.
+  static bool prepare_heavy_fence() noexcept {
+    return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+  }
+
+  /// Makes every running thread of the process pass a full fence, unless it returns false. So a
+  /// heavy fence and a light one order memory as two full fences do.
+  static bool heavy_fence() noexcept {
+    return syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0;
+  }
+
+  /// Binds only the compiler.
+  static void light_fence() noexcept { std::atomic_signal_fence(seq_cst); }
 
   /// The calling thread's own T. Each binary may have a separate one.
   template <class T>

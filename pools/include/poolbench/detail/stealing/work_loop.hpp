@@ -11,6 +11,13 @@
 
 namespace poolbench::detail::stealing {
 
+/// How a worker's thread finds it.
+enum class Start {
+  parked,
+  hired,   ///< Busy, with nothing to do.
+  resumed  ///< Busy, with what its last thread left unfinished.
+};
+
 template <class Host, class Sync = RealSync>
 class WorkLoop {
  public:
@@ -27,16 +34,18 @@ class WorkLoop {
   WorkLoop& operator=(const WorkLoop&) = delete;
   ~WorkLoop() { scheduler_.set_caller(nullptr); }
 
-  /// Returns once the scheduler has ended. A worker starts parked, or if `resumed`, busy with what
-  /// its last thread left unfinished.
-  void run(bool resumed) {
+  /// Returns once the scheduler has ended, or the worker has retired.
+  void run(Start start) {
     Work<Sync> found;
-    if (resumed) {
+    if (start == Start::resumed) {
       resume(found);
+    } else if (start == Start::hired) {
+      scheduler_.sleep().begin_search();
     } else {
       scheduler_.sleep().wait(me_.number);
     }
     while (!scheduler_.ended()) {
+      if (me_.dismissed.load(relaxed)) return scheduler_.retire();
       if (search_.persist(found)) {
         stay_busy(found);
       } else {

@@ -5,6 +5,7 @@
 
 #include <poolbench/detail/stealing/deque.hpp>
 #include <poolbench/detail/stealing/entrance.hpp>
+#include <poolbench/detail/stealing/fork_deque.hpp>
 #include <poolbench/detail/stealing/pace.hpp>
 #include <poolbench/detail/task.hpp>
 
@@ -24,24 +25,35 @@ static_assert(sizeof(RealSync::Slot<Task>) == 64, "a queued task takes one cache
 inline constexpr unsigned kLargestBatch = 256;
 
 template <class Sync = RealSync>
+class Scheduler;
+
+template <class Sync = RealSync>
 struct Worker {
   using TaskSlot = typename Sync::template Slot<Task>;
-  using ForkSlot = typename Sync::template Slot<Fork*>;
   using TaskEntrance = Entrance<Task, Sync::kBlockItems, Sync>;
 
-  Worker(unsigned position, std::chrono::nanoseconds longest_spin)
-      : number(position), victim(position), watched(position), spin(longest_spin) {}
+  Worker(Scheduler<Sync>& owner, unsigned position, std::chrono::nanoseconds longest_spin,
+         bool hides_forks)
+      : forks(hides_forks),
+        number(position),
+        scheduler(owner),
+        victim(position),
+        watched(position),
+        spin(longest_spin) {}
 
   // Forks are apart from tasks, so that a task that waits for one never picks up unrelated work.
   Deque<Task, Sync::kDequeItems, Sync> tasks;
-  Deque<Fork*, Sync::kDequeItems, Sync> forks;
+  ForkDeque<Fork, Sync> forks;
 
   // Written only by this worker, and read by others only for statistics.
   alignas(kApart) const unsigned number;
   std::atomic<std::uint64_t> completed{0};
   std::atomic<bool> busy{false};
 
+  std::atomic<bool> dismissed{false};  // By a pool that shrinks.
+
   // Private to this worker.
+  Scheduler<Sync>& scheduler;
   unsigned victim;
   unsigned helping = 0;
   bool in_fork = false;  // Rather than in a task.

@@ -1,0 +1,173 @@
+// A worker's forks. Nearly all are popped by the worker that pushed them, so that costs no fence.
+//
+// One thread, the owner, pushes and pops at the end. Any thread steals at the top.
+//
+//     top            shared end          end
+//      | shared forks    | private forks  |
+//
+// Each part is a Chase-Lev deque on the one `top_`, with its own index as the bottom. In both, the
+// owner lowers the bottom and then reads the top, and a thief reads the top and then the bottom.
+// For a shared fork those steps are sequentially consistent. For a private one the owner has only a
+// light fence between them, and the thief makes up for it with a heavy one.
+//
+// The owner keeps its oldest forks shared, and shares more when it sees them go. So a thief needs a
+// heavy fence only if the owner has stopped forking. README.md has the rest, under "Private forks".
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include <poolbench/detail/stealing/sync.hpp>
+
+namespace poolbench::detail::stealing {
+
+template <class T, class Sync = RealSync>
+class ForkDeque {
+ public:
+  /// Without `may_hide`, for a kernel that has no heavy fence, every fork is shared.
+  explicit ForkDeque(bool may_hide) : may_hide_(may_hide) {}
+
+  // For the owner.
+
+  /// Where the next item goes.
+  [[nodiscard]] std::int64_t end() const noexcept { return end_.load(relaxed); }
+
+  /// False may be out of date, which `has_room` is not.
+  [[nodiscard]] bool fits(std::int64_t end) const noexcept { return end < reusable_end_; }
+  [[nodiscard]] bool has_room() noexcept { return fits(end()) || find_room(); }
+
+  /// Returns whether the item may stay private. If not, `share` must follow.
+  [[nodiscard, gnu::always_inline]] bool push(T* item, std::int64_t end) noexcept {
+    slot(end).store(item, relaxed);
+    end_.store(end + 1, release);  // Partner: has_private.
+    Sync::light_fence();
+    return top_.load(relaxed) < trip_;
+  }
+
+  /// Shares the older half, which counts as adding work. The next fork may be private if that
+  /// leaves enough for thieves.
+  void share() noexcept {
+    const std::int64_t top = top_.load(relaxed);
+    const std::int64_t enough = top + Sync::kSharedForks;
+    if (!may_hide_ || end() < enough) return set_sharing(end(), 0);
+    const std::int64_t shared_end = std::max({shared_end_, enough, (top + end() + 1) / 2});
+    set_sharing(shared_end, shared_end - Sync::kSharedForks + 1);
+  }
+
+  /// Takes the newest item, or returns null.
+  [[gnu::always_inline]] T* pop() noexcept {
+    const std::int64_t last = end() - 1;
+    return begin_pop(last) ? slot(last).load(relaxed) : finish_pop();
+  }
+
+  /// Takes the newest item if it is private, and the one expected. If not, `finish_pop` must
+  /// follow.
+  [[nodiscard, gnu::always_inline]] bool pop_private(const T* expected) noexcept {
+    const std::int64_t last = end() - 1;
+    return begin_pop(last) && slot(last).load(relaxed) == expected;
+  }
+
+  [[gnu::noinline]] T* finish_pop() noexcept {
+    const std::int64_t last = end();
+    const bool is_private = last >= shared_end_;
+    if (!is_private) set_sharing(last, 0);
+    std::int64_t top = top_.load(seq_cst);
+    T* const item = slot(last).load(relaxed);
+    if (top < last) {
+      if (is_private && top >= trip_) share();
+      return item;
+    }
+    const bool won = top == last && top_.compare_exchange_strong(top, top + 1, seq_cst);
+    end_.store(last + 1, relaxed);  // The deque is empty, so no thief reads a slot because of this.
+    if (trip_ != 0) set_sharing(shared_end_, 0);
+    return won ? item : nullptr;
+  }
+
+  /// Like `pop`, but writes nothing if there was nothing to take the last time either.
+  T* pop_if_any() noexcept { return trip_ != 0 || top_.load(relaxed) < end() ? pop() : nullptr; }
+
+  // For any thread.
+
+  /// Takes the oldest item, or returns null.
+  T* steal() noexcept {
+    // A busy owner shares within a fork or two, and a heavy fence would interrupt every CPU.
+    for (unsigned patience = Sync::kLooksBeforeFence;;) {
+      std::int64_t top = top_.load(seq_cst);
+      const std::int64_t sharing = sharing_.load(seq_cst);
+      if (top >= sharing / 2) {
+        if (!hides(sharing) || !has_private(top)) return nullptr;
+        if (patience > 0) {
+          --patience;
+          Sync::relax();
+          continue;
+        }
+        if (!Sync::heavy_fence() || !has_private(top)) return nullptr;
+      }
+      T* const item = slot(top).load(relaxed);
+      if (top_.compare_exchange_strong(top, top + 1, seq_cst)) return item;
+    }
+  }
+
+  /// Partner of `share`: see README.md, "No lost wake-up".
+  [[nodiscard]] bool has_items() const noexcept {
+    const std::int64_t top = top_.load(seq_cst);
+    const std::int64_t sharing = sharing_.load(seq_cst);
+    if (top < sharing / 2) return true;
+    return hides(sharing) && (has_private(top) || (Sync::heavy_fence() && has_private(top)));
+  }
+
+ private:
+  template <class Value>
+  using Atomic = typename Sync::template Atomic<Value>;
+
+  static constexpr std::int64_t kCapacity = Sync::kForks;
+  static_assert((kCapacity & (kCapacity - 1)) == 0, "indices wrap by masking");
+
+  struct Slot : Atomic<T*> {
+    Slot() : Atomic<T*>(nullptr) {}
+  };
+
+  Slot& slot(std::int64_t index) noexcept { return slots_[index & (kCapacity - 1)]; }
+
+  static bool hides(std::int64_t sharing) noexcept { return sharing % 2 != 0; }
+
+  [[nodiscard]] bool has_private(std::int64_t top) const noexcept {
+    return top < end_.load(acquire);
+  }
+
+  // Returns whether the last item is private, and no thief is near it.
+  [[gnu::always_inline]] bool begin_pop(std::int64_t last) noexcept {
+    end_.store(last, release);  // Partner: has_private.
+    Sync::light_fence();
+    if (top_.load(relaxed) >= trip_ || last < shared_end_) [[unlikely]] {
+      return false;
+    }
+    return true;
+  }
+
+  void set_sharing(std::int64_t shared_end, std::int64_t trip) noexcept {
+    shared_end_ = shared_end;
+    trip_ = trip;
+    sharing_.store(2 * shared_end + (trip != 0 ? 1 : 0), seq_cst);
+  }
+
+  [[gnu::noinline]] bool find_room() noexcept {
+    reusable_end_ = top_.load(acquire) + kCapacity;  // A thief reads its slot before it wins it.
+    return fits(end());
+  }
+
+  // All that an idle thief looks at.
+  alignas(kApart) Atomic<std::int64_t> top_{0};
+  Atomic<std::int64_t> sharing_{0};  // Twice the shared end, plus 1 if there may be private forks.
+
+  alignas(kApart) Atomic<std::int64_t> end_{0};
+  std::int64_t shared_end_ = 0;
+  std::int64_t trip_ = 0;  // Forks stay private while the top is below this.
+  std::int64_t reusable_end_ = kCapacity;
+  const bool may_hide_;
+
+  alignas(kApart) std::array<Slot, kCapacity> slots_;
+};
+
+}  // namespace poolbench::detail::stealing

@@ -1,0 +1,106 @@
+// A light future for any of our pools: one allocation, and no system call unless it has to sleep.
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include <poolbench/detail/future_state.hpp>
+#include <poolbench/detail/pool_interface.hpp>
+
+namespace poolbench {
+namespace detail {
+struct FutureMaker;
+}  // namespace detail
+
+/// The result of `async`. Destroying it neither waits for the task nor cancels it. Every call but
+/// `valid` throws std::future_error on a future that is empty, moved from, or already read.
+template <class T>
+class [[nodiscard]] Future {
+ public:
+  Future() = default;
+
+  [[nodiscard]] bool valid() const noexcept { return state_ != nullptr; }
+
+  /// Whether `get` would return at once.
+  [[nodiscard]] bool ready() const { return state().ready(); }
+
+  /// Returns once the result is there. On a worker of the task's own pool, it runs the task if
+  /// nobody has started it.
+  void wait() const {
+    if (ready()) return;
+    if (own_worker_.passes()) state_->run_if_unstarted();
+    if (!ready()) state_->wait_until(Clock::time_point::max());
+  }
+
+  /// Never runs the task, which might take longer than `limit`.
+  template <class Rep, class Period>
+  std::future_status wait_for(std::chrono::duration<Rep, Period> limit) const {
+    if (ready()) return std::future_status::ready;
+    if (!(limit > limit.zero())) return std::future_status::timeout;
+    // A limit such as seconds::max() would overflow the clock.
+    const bool endless = std::chrono::duration<double>(limit) > std::chrono::years(100);
+    const bool in_time =
+        state_->wait_until(endless ? Clock::time_point::max()
+                                   : Clock::now() + std::chrono::ceil<Clock::duration>(limit));
+    return in_time ? std::future_status::ready : std::future_status::timeout;
+  }
+
+  /// Waits as `wait` does, and then returns the result or throws what the task threw. If the task
+  /// was dropped, that is std::future_error with the code broken_promise.
+  T get() {
+    wait();
+    const State last = std::move(state_);
+    return last->take();
+  }
+
+ private:
+  friend detail::FutureMaker;
+  using Clock = std::chrono::steady_clock;
+
+  struct LetGo {
+    void operator()(detail::FutureState* state) const noexcept { state->let_go(); }
+  };
+  using State = std::unique_ptr<detail::FutureResult<T>, LetGo>;
+
+  [[nodiscard]] detail::FutureState& state() const {
+    if (!valid()) throw std::future_error(std::future_errc::no_state);
+    return *state_;
+  }
+
+  State state_;
+  detail::WorkerTest own_worker_;
+};
+
+namespace detail {
+
+struct FutureMaker {
+  /// `send(state)` must make one Ticket of the state, even if it throws.
+  template <class Send, class F, class... Args>
+  static Future<SubmitResult<F, Args...>> make(WorkerTest own_worker, Send send, F&& f,
+                                               Args&&... args) {
+    using Result = SubmitResult<F, Args...>;
+    auto* const state = new FutureCall<Result, std::decay_t<F>, std::decay_t<Args>...>(
+        std::in_place, std::forward<F>(f), std::forward<Args>(args)...);
+    Future<Result> future;
+    future.state_.reset(state);
+    future.own_worker_ = own_worker;
+    send(state);
+    return future;
+  }
+};
+
+}  // namespace detail
+
+/// Runs `f(args...)` on the pool, with copies of both. It throws what the pool's `post` would.
+template <detail::OwnPool Pool, class F, class... Args>
+Future<detail::SubmitResult<F, Args...>> async(Pool& pool, F&& f, Args&&... args) {
+  return detail::FutureMaker::make(
+      detail::CoreOf::pool(pool).worker_test(),
+      [&pool]<class State>(State* state) { pool.post(typename State::Ticket(state)); },
+      std::forward<F>(f), std::forward<Args>(args)...);
+}
+
+}  // namespace poolbench
