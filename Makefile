@@ -4,6 +4,8 @@ PRESET ?= standard
 PARTS ?= quiet pairs presets explain gate
 BUDGET ?= 5min
 SOAK_SECONDS ?= 600
+# The release whose forks `make race` must beat.
+EARLIER ?= c4a6d0e
 ARGS ?=
 
 BUILD := build/release
@@ -17,11 +19,11 @@ define build
 	@cmake --build $(BUILD) --target $(2)
 endef
 
-.PHONY: help build bench test test-aarch64 validate race soak calibrate regress reference clean
+.PHONY: help build bench test test-aarch64 validate validate-traces race soak calibrate regress reference clean
 .NOTPARALLEL:
 
 help: ## Show this list
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the command, as build/release/poolbench
 	$(call build,bench,poolbench)
@@ -44,9 +46,16 @@ validate: ## Check the harness against queueing theory (2 minutes)
 	$(LAB) validate
 	$(LAB) validate-requests
 
-race: ## Race the stealing pool against its peers and its targets (10 minutes)
+validate-traces: ## Time the reading of traces, and check a recording against its replay (1 minute)
+	$(call build,bench,poolbench_lab)
+	$(LAB) read-speed
+	$(LAB) validate-recorder
+
+race: ## Race our pools against their peers and targets (20 minutes); EARLIER= skips a second build
 	$(call build,bench,poolbench_lab stealing_footprint)
-	@$(LAB) race $(ARGS); raced=$$?; echo; $(BUILD)/tools/stealing_footprint && exit $$raced
+	@earlier=$(if $(EARLIER),$$(scripts/build-ref.sh "$(EARLIER)")); \
+	  $(LAB) race $${earlier:+--earlier "$$earlier"} $(ARGS); raced=$$?; \
+	  echo; $(BUILD)/tools/stealing_footprint && exit $$raced
 
 soak: ## Stress the stealing pool and account for every task; SOAK_SECONDS=600
 	$(call build,bench,stealing_soak)

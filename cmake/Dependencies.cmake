@@ -13,5 +13,9 @@ find_path(POOLBENCH_TOML_DIR toml++/toml.h REQUIRED)
 # A missing peer only disables its adapter.
 find_package(TBB QUIET CONFIG)
 find_package(Eigen3 QUIET CONFIG)
+find_package(OpenMP QUIET COMPONENTS CXX)
+# Task groups came with version 4. scripts/setup.sh puts it in build/deps.
+find_path(POOLBENCH_TASKFLOW_DIR taskflow/core/task_group.hpp
+          PATHS ${PROJECT_SOURCE_DIR}/build/deps/taskflow/include)
 find_path(POOLBENCH_MOODYCAMEL_DIR blockingconcurrentqueue.h
           PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel moodycamel)

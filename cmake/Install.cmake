@@ -42,7 +42,7 @@ if(PROJECT_IS_TOP_LEVEL AND POOLBENCH_HARNESS)
   set(CPACK_SOURCE_GENERATOR "")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_PACKAGE_CONTACT "The poolbench project" CACHE STRING "The Debian package's maintainer")
-  set(CPACK_PACKAGE_DESCRIPTION "Measures, checks and sizes thread pools, with charts. Includes five \
+  set(CPACK_PACKAGE_DESCRIPTION "Measures, checks and sizes thread pools, with charts. Includes six \
 pools as headers,\nand the CMake package that adds your own pool to the command.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)

@@ -28,6 +28,14 @@ if(Eigen3_FOUND)
   target_link_libraries(poolbench_harness PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
   target_compile_definitions(poolbench_harness PRIVATE POOLBENCH_HAS_EIGEN)
 endif()
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(poolbench_harness PRIVATE $<LINK_ONLY:OpenMP::OpenMP_CXX>)
+  set_source_files_properties(pools/openmp.cpp PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}")
+endif()
+if(POOLBENCH_TASKFLOW_DIR)
+  set_source_files_properties(pools/taskflow.cpp PROPERTIES
+    COMPILE_OPTIONS "-isystem${POOLBENCH_TASKFLOW_DIR}" COMPILE_DEFINITIONS POOLBENCH_HAS_TASKFLOW)
+endif()
 if(POOLBENCH_MOODYCAMEL_DIR)
   target_include_directories(poolbench_harness SYSTEM PRIVATE ${POOLBENCH_MOODYCAMEL_DIR})
   # The headers state no version.
@@ -42,8 +50,9 @@ endif()
 
 # The compiler shares one inlining budget among everything in a file, so the pools that race each
 # other get a file each, as a user's pool does.
-set_source_files_properties(pools/asio.cpp pools/eigen.cpp pools/moodycamel.cpp pools/stealing.cpp
-                            pools/tbb.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foreach(pool adaptive asio eigen moodycamel openmp stealing taskflow tbb)
+  set_source_files_properties(pools/${pool}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endforeach()
 
 poolbench_add_runner(poolbench)
 set_target_properties(poolbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs the Debian packages that a job needs and does not find.
+# Installs what a job needs and does not find: Debian packages, and what Debian lacks from
+# conda-forge.
 #
 #   scripts/setup.sh bench|test|ci|fuzz|aarch64
 #
@@ -81,6 +82,28 @@ look() {
   need dpkg-dev program dpkg-shlibdeps
   need file program file
 }
+
+# from_conda_forge FOLDER FILE WHAT ARGUMENTS... installs into build/deps/FOLDER, unless that has
+# FILE. A job goes on without.
+from_conda_forge() {
+  prefix=$(cd "$(dirname "$0")/.." && pwd)/build/deps/$1
+  if [ -e "$prefix/$2" ]; then return; fi
+  what=$3
+  shift 3
+  if [ "${POOLBENCH_NO_APT:-0}" = 0 ] && program micromamba; then
+    echo "Installing $what from conda-forge, in build/deps." >&2
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null && return
+  fi
+  echo "Going on without $what, which micromamba installs from conda-forge." >&2
+}
+
+taskflow=taskflow/core/task_group.hpp
+if [ "$job" != fuzz ] && [ "$job" != aarch64 ] && ! header $taskflow; then
+  from_conda_forge taskflow include/$taskflow Taskflow --no-deps 'taskflow>=4,<5'
+fi
+if [ "$job" = ci ]; then
+  from_conda_forge clang bin/clang-tidy "clang-tidy 22" clang-tools=22.1 clang-22=22.1
+fi
 
 look
 if [ -z "$required$optional" ]; then exit 0; fi

@@ -184,8 +184,8 @@ class Episode {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const auto end =
-      std::chrono::steady_clock::now() + std::chrono::seconds(argc > 1 ? std::atol(argv[1]) : 600);
+  const auto end = std::chrono::steady_clock::now() +
+                   std::chrono::seconds(argc > 1 ? std::strtol(argv[1], nullptr, 10) : 600);
   const std::uint64_t first_seed = argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 1;
   std::uint64_t seed = first_seed;
   std::size_t tasks = 0;

@@ -61,9 +61,7 @@ class Adviser {
   }
 
   Advice run() {
-    const auto names = selection_.pools.empty()
-                           ? make_preset(PresetName::standard, cores_).main.pools
-                           : selection_.pools;
+    const std::vector<Label> names = usable_pools();
     std::vector<std::vector<unsigned>> sizes;
     sizes.reserve(names.size());
     for (const Label& pool : names) sizes.push_back(possible_sizes(pool));
@@ -104,6 +102,21 @@ class Adviser {
   }
 
  private:
+  [[nodiscard]] std::vector<Label> usable_pools() {
+    std::vector<Label> names = selection_.pools.empty()
+                                   ? make_preset(PresetName::standard, cores_).main.pools
+                                   : selection_.pools;
+    std::erase_if(names, [this](const Label& pool) {
+      const PoolEntry& entry = pools().find(pool.name());
+      const std::string reason = obstacle(entry, planner_.load(workload_).shape);
+      if (reason.empty() || !entry.missing_package.empty()) return false;
+      advice_.warnings.push_back(fmt::format("{} is left out: {}.", pool.text(), reason));
+      return true;
+    });
+    if (names.empty()) throw UsageError(advice_.warnings.back());
+    return names;
+  }
+
   // Parameters such as core=8 rule out the smaller sizes.
   [[nodiscard]] std::vector<unsigned> possible_sizes(const Label& pool) const {
     std::vector<unsigned> sizes = selection_.threads;

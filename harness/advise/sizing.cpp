@@ -198,9 +198,9 @@ class SizeSearch {
     }
     double passing = sizing.headroom = scale_;
     double failing = task_.headroom.required ? 1.25 * scale_ : task_.headroom.scale();
-    for (; passing < kHighestScale && meets(failing);
-         failing = std::ceil(failing) * (failing < 2 ? 1 : 2)) {
+    while (passing < kHighestScale && meets(failing)) {
       passing = failing;
+      failing = std::ceil(failing) * (failing < 2 ? 1 : 2);
     }
     sizing.headroom_is_open = passing >= kHighestScale;
     while (!sizing.headroom_is_open && failing > 1.06 * passing) {

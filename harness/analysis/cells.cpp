@@ -119,7 +119,7 @@ Cell summarize(const PlannedCell& planned, const std::vector<TrialRecord>& trial
     decide_status(cell, trials);
   } else {
     cell.status = Status::unsupported;
-    cell.reason = kNoForkJoin;
+    cell.reason = planned.obstacle;
   }
   if (!has_figures(cell.status)) return cell;
   std::vector<TrialRecord> loaded;

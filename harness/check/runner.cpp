@@ -25,6 +25,9 @@ class CheckedPool {
  public:
   explicit CheckedPool(const std::string& label) : label_(label), set_(label), parameters_(set_) {
     const PoolEntry& entry = pools().find(set_.name());
+    if (entry.only_loops) {
+      throw UsageError(fmt::format("cannot check '{}': it runs only loops, and no tasks", label));
+    }
     if (entry.missing_package.empty()) subject_ = entry.make_subject(parameters_);
     try {
       if (subject_.vet_for_check) subject_.vet_for_check(parameters_);
@@ -131,7 +134,9 @@ PoolReport check_pool(const Request& request, const CheckedPool& pool,
 Report run_check(const Request& request) {
   std::deque<CheckedPool> checked(request.pools.begin(), request.pools.end());
   if (checked.empty()) {
-    for (const PoolEntry* entry : available_pools()) checked.emplace_back(entry->name);
+    for (const PoolEntry* entry : available_pools()) {
+      if (!entry->only_loops) checked.emplace_back(entry->name);
+    }
   }
   std::vector<const Scenario*> chosen;
   chosen.reserve(request.scenarios.size());

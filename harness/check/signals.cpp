@@ -19,12 +19,17 @@ void signals(Probe& probe) {
     const sigset_t term = mask_signal(SIG_BLOCK, SIGTERM);
     kill(getpid(), SIGTERM);
     linger();
+    // On a busy machine that may be too short. A worker takes a signal before it runs anything
+    // else.
+    gate.open();
+    Gate again(probe);
+    again.hold(*pool, workers);
     const timespec at_once{};
     probe.require([&] { return taken_by_the_pool || sigtimedwait(&term, nullptr, &at_once) > 0; },
                   "a SIGTERM vanished");
     if (taken_by_the_pool) probe.fail("a thread of the pool took a SIGTERM meant for sigwait");
     mask_signal(SIG_UNBLOCK, SIGTERM);
-    gate.open();
+    again.open();
     probe.destroy(*pool);
   });
 }

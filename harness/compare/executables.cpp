@@ -84,7 +84,7 @@ void match_cells(const Side& baseline, const Side& candidate, const Selection& s
     GateRow row{.cell = cell.spec.cell, .verdict = Verdict::invalid};
     if (theirs == nullptr || !theirs->supported) {
       row.verdict = Verdict::regression;
-      row.reason = "the candidate lacks this cell: " + (theirs ? kNoForkJoin : after.refusal);
+      row.reason = "the candidate lacks this cell: " + (theirs ? theirs->obstacle : after.refusal);
     } else if (cell.settings.workload_version != theirs->settings.workload_version) {
       row.reason = "the two executables have different versions of this workload";
     } else if (cell.settings.workload != theirs->settings.workload) {

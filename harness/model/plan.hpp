@@ -16,6 +16,7 @@ struct PlannedCell {
   double ideal_tasks_per_s = 0;  ///< 0 where there is none.
   double expected_s = 0;         ///< The time that one trial should take.
   double ideal_p99_ns = 0;       ///< 0 where it is not known.
+  std::string obstacle{};        ///< Why it is not supported.
 };
 
 struct PlannedWorkload {

@@ -17,7 +17,6 @@ enum class Status { ok, overloaded, unsupported, timeout, crashed, wrong };
 
 inline constexpr std::array kStatusNames{"ok",      "overloaded", "unsupported",
                                          "timeout", "crashed",    "wrong"};
-inline constexpr const char* kNoForkJoin = "the pool has no native fork-join";
 
 constexpr const char* name_of(Status status) {
   return kStatusNames.at(static_cast<std::size_t>(status));

@@ -77,8 +77,9 @@ PlannedCell Planner::cell(const CellKey& key, std::chrono::nanoseconds duration,
                .seed = selection_.seed,
                .step_ns = step_ns_},
       .settings = {pool.parameters.resolved(), body.parameters.resolved(), body.entry.version},
-      .supported = !body.shape.needs_fork_join || pool.entry->fork_join,
       .computes = body.entry.kind == WorkloadKind::cpu};
+  cell.obstacle = obstacle(*pool.entry, body.shape);
+  cell.supported = cell.obstacle.empty();
   if (trace_ && body.shape.clients > 0) {
     throw UsageError(key.workload.text() + " is a closed loop, so it cannot follow a trace");
   }
@@ -184,7 +185,10 @@ void Planner::add_section(Plan& plan, const Section& section, bool is_extra, con
       std::ranges::any_of(section.pools, settles_slowly) ? kTimeToSettle : preset.shortest_phase;
   for (const Label& workload : section.workloads) {
     const bool computes = load(workload).entry.kind == WorkloadKind::cpu;
-    for (const Label& pool : section.pools) {
+    std::vector<Label> entered = section.pools;
+    if (load(workload).shape.is_loop)
+      std::ranges::copy(section.loop_peers, std::back_inserter(entered));
+    for (const Label& pool : entered) {
       for (const unsigned workers : computes ? section.cpu_threads : section.io_threads) {
         PlannedCell next = cell({pool, workload, workers}, plan.duration);
         if (std::ranges::count(section.latency_only, workload) > 0)
@@ -220,6 +224,7 @@ Plan Planner::outline(const Preset& preset) {
 
   Section main = preset.main;
   replace_if_given(main.pools, selection_.pools);
+  if (!selection_.pools.empty()) main.loop_peers.clear();
   replace_if_given(main.workloads, selection_.workloads);
   if (!selection_.workloads.empty()) main.latency_only.clear();
   replace_if_given(main.cpu_threads, selection_.threads);

@@ -25,15 +25,22 @@ std::vector<unsigned> doublings_and(unsigned extra, unsigned most) {
 std::vector<Label> pool_names(bool everything) {
   std::vector<Label> names;
   for (const PoolEntry* entry : available_pools()) {
-    const bool minor = entry->origin == Origin::baseline || entry->name == "eigen";
-    if (everything || !minor) names.emplace_back(entry->name);
+    const bool minor =
+        entry->origin == Origin::baseline || entry->name == "eigen" || entry->name == "taskflow";
+    if (!entry->only_loops && (everything || !minor)) names.emplace_back(entry->name);
   }
   return names;
 }
 
+std::vector<Label> those_built(std::vector<Label> labels) {
+  std::erase_if(
+      labels, [](const Label& pool) { return !pools().find(pool.name()).missing_package.empty(); });
+  return labels;
+}
+
 Section step_section() {
   return {{"elastic:core=2:queue=16:keepalive=100ms:policy=block", "manager:min=2:period=50ms",
-           "polling:min=2"},
+           "polling:min=2", "adaptive"},
           {"step"},
           {},
           {32}};
@@ -41,10 +48,7 @@ Section step_section() {
 
 // The variants of peers that are at their best on tiny tasks, and only there.
 Section tiny_task_section(std::vector<Label> pools, std::vector<Label> workloads) {
-  const auto built = pool_names(true);
-  std::erase_if(
-      pools, [&](const Label& pool) { return std::ranges::count(built, Label(pool.name())) == 0; });
-  return {std::move(pools), std::move(workloads), {}, {}};
+  return {those_built(std::move(pools)), std::move(workloads), {}, {}};
 }
 
 Preset full_preset(unsigned cores) {
@@ -52,6 +56,7 @@ Preset full_preset(unsigned cores) {
                {},
                doublings_and(cores, 4 * cores),
                doublings_and(cores, std::max(128U, 4 * cores))};
+  main.loop_peers = those_built({"openmp"});
   for (const WorkloadEntry& entry : workloads().all()) {
     if (entry.name != "step") main.workloads.emplace_back(entry.name);
   }
@@ -60,8 +65,7 @@ Preset full_preset(unsigned cores) {
                      "spin:work=3us", "spin:work=100us", "spin:work=1ms"},
                     {cores},
                     {}};
-  for (const Label& pool : tiny_task_section({kMoodycamelInBulk}, {}).pools)
-    task_size.pools.push_back(pool);
+  for (const Label& pool : those_built({kMoodycamelInBulk})) task_size.pools.push_back(pool);
   return {main,
           {tiny_task_section({kMoodycamelInBulk}, {"empty", "spin", "tree", "futures"}), task_size,
            step_section()},
@@ -74,11 +78,14 @@ Preset full_preset(unsigned cores) {
 
 Preset make_preset(PresetName name, unsigned cores) {
   const unsigned widest = std::max(64U, 2 * cores);
+  const std::vector<Label> loop_peers = those_built({"openmp", "taskflow"});
   if (name == PresetName::quick) {
     return {{pool_names(false),
              {"primes", "sleep"},
              thread_counts({1, cores, 2 * cores}),
-             thread_counts({8, widest})},
+             thread_counts({8, widest}),
+             {},
+             loop_peers},
             {},
             1,
             38s,
@@ -91,8 +98,9 @@ Preset make_preset(PresetName name, unsigned cores) {
          {"empty", "spin:work=1us", "primes", "tree:depth=7", bursts, "roundtrip", "sleep", "tcp"},
          thread_counts({1, cores, 2 * cores, cores / 2}),
          thread_counts({4, 16, widest}),
-         {bursts}},
-        {tiny_task_section({kMoodycamelInBulk, "eigen"},
+         {bursts},
+         loop_peers},
+        {tiny_task_section({kMoodycamelInBulk, "eigen", "taskflow"},
                            {"empty", "spin:work=1us", "tree:depth=7"}),
          step_section()},
         5,

@@ -16,6 +16,7 @@ struct Section {
   std::vector<unsigned> cpu_threads;
   std::vector<unsigned> io_threads;
   std::vector<Label> latency_only{};  ///< Workloads whose throughput another one shows.
+  std::vector<Label> loop_peers{};    ///< More pools, for the workloads that are loops.
 };
 
 /// A command's defaults. A selection replaces parts of `main`, and naming pools or workloads drops

@@ -26,6 +26,16 @@ std::vector<const PoolEntry*> available_pools() {
   return available;
 }
 
+std::string obstacle(const PoolEntry& pool, const Shape& shape) {
+  if (pool.only_loops && !shape.is_loop)
+    return "the pool runs only loops, as in the workload frame";
+  if (shape.needs_fork_join && !pool.fork_join) return "the pool has no native fork-join";
+  if (shape.needs_light_futures && !pool.light_futures) {
+    return "only poolbench's own pools have the light future";
+  }
+  return {};
+}
+
 std::unique_ptr<Executor> ConfiguredPool::start() {
   Parameters reader(parameters);
   return entry->make_executor(workers, reader);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <poolbench/detail/pool_entry.hpp>
+#include <poolbench/detail/workload.hpp>
 
 #include "base/catalogue.hpp"
 #include "workloads/core/parameter_set.hpp"
@@ -15,6 +16,9 @@ const Catalogue<PoolEntry>& pools();
 
 /// The pools that can be used, in the order own, user's, peers, baselines.
 std::vector<const PoolEntry*> available_pools();
+
+/// Why the pool cannot run a workload of that shape, or nothing if it can.
+std::string obstacle(const PoolEntry& pool, const Shape& shape);
 
 /// A pool with its parameters applied and validated, not yet started.
 struct ConfiguredPool {

@@ -38,6 +38,7 @@ void to_json(Json& json, const PlannedCell& cell) {
           {"baseline", cell.spec.cell.workers == 0},
           {"ideal_tasks_per_s", cell.ideal_tasks_per_s},
           {"expected_s", cell.expected_s}};
+  if (!cell.supported) json["obstacle"] = cell.obstacle;
   json.update(cell.settings);
   if (cell.ideal_p99_ns > 0) json["ideal_p99_ns"] = cell.ideal_p99_ns;
 }
@@ -47,6 +48,8 @@ void from_json(const Json& json, PlannedCell& cell) {
           json.at("supported"),         json.at("computes"),
           json.at("ideal_tasks_per_s"), json.at("expected_s")};
   cell.ideal_p99_ns = json.value("ideal_p99_ns", 0.0);
+  // The first release had only this one.
+  if (!cell.supported) cell.obstacle = json.value("obstacle", "the pool has no native fork-join");
   cell.spec.arrivals = parse_arrival_defaults(cell.spec.cell.workload.values());
   json.at("workload").get_to(cell.spec.cell.workload);
 }

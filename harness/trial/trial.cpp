@@ -59,8 +59,8 @@ Measured run_trial_here(const TrialSpec& spec, TrialRecord earlier, EventLog* ev
   const auto trace = spec.trace ? std::make_shared<const Trace>(load_trace(*spec.trace)) : nullptr;
   ConfiguredPool pool = configure_pool(spec.cell.pool, std::max(spec.cell.workers, 1U));
   ConfiguredWorkload load = configure_load(spec.cell.workload, spec.arrivals, trace);
-  if (load.shape.needs_fork_join && !pool.entry->fork_join) {
-    return {{Status::unsupported, kNoForkJoin}};
+  if (const std::string reason = obstacle(*pool.entry, load.shape); !reason.empty()) {
+    return {{Status::unsupported, reason}};
   }
   prepare_process();
   load.body->prepare({spec.seed, spec.step_ns > 0 ? FractionalNs(spec.step_ns) : calibrate_step()});

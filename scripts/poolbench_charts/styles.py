@@ -1,6 +1,6 @@
 """One colour and marker for each pool.
 
-The colours are Okabe and Ito's and Paul Tol's. No eleven colours are all distinct to every reader,
+The colours are Okabe and Ito's and Paul Tol's. No fourteen colours are all distinct to every reader,
 so the marker alone also tells the built-in pools apart.
 """
 
@@ -41,15 +41,18 @@ _BUILT_IN = {
     "manager": Style("#e69f00", "^"),
     "polling": Style("#cc79a7", "v"),
     "stealing": Style("#d55e00", "D"),
+    "adaptive": Style("#44aa99", "*"),
     "asio": Style("#56b4e9", "P"),
     "tbb": Style("#332288", "X"),
     "moodycamel": Style("#882255", "p"),
     "eigen": Style("#999933", "h"),
+    "taskflow": Style("#ee3377", "H"),
+    "openmp": Style("#663333", "d"),
     "thread-per-task": Style("#222222", "<", dashed=True),
     "inline": Style("#8a8a8a", ">", dashed=True),
 }
-_SPARE_COLOURS = ("#aa4499", "#997700", "#6699cc", "#ee3377", "#44aa99", "#663333", "#004488")
-_SPARE_MARKERS = ("*", "d", "H")
+_SPARE_COLOURS = ("#aa4499", "#997700", "#6699cc", "#ee8866", "#225555", "#bbcc33", "#004488")
+_SPARE_MARKERS = ("d", "H", "8")
 # A shade of moodycamel's colour would pass for polling's.
 _FIRST_VARIANT = {_BUILT_IN["moodycamel"].colour: "#117733"}
 

@@ -49,6 +49,13 @@ class Planted {
     pool_.post(std::move(task));
   }
 
+  template <class Body>
+  void loop(std::size_t count, const Body& body) {
+    const bool faults = ++posts_ == 3;
+    for (std::size_t i = faults && fault_ == "loses" ? 1 : 0; i < count; ++i) body(i);
+    if (faults && fault_ == "repeats") body(count / 2);
+  }
+
  private:
   std::string fault_;
   std::atomic<int> posts_{0};

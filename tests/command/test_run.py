@@ -15,15 +15,17 @@ def test_every_pool_runs_every_workload(tmp_path):
                "matmul": ":n=64", "tree": ":depth=3", "step": ":length=100ms:surge=300",
                "priority": ":backlog=2", "futures": ":batch=4"}
     workloads = [entry["name"] + smaller.get(entry["name"], "") for entry in listed["workloads"]]
-    pools = [entry["name"] for entry in listed["pools"]]
+    pools = [entry["name"] for entry in listed["pools"] if entry["available"]]
     done = run(tmp_path, pools=",".join(pools), workloads=",".join(workloads), threads=3,
                duration="5ms")
     assert done.returncode == 0, done.stdout
     assert len(cells(tmp_path)) == len(pools) * len(workloads)
     for cell in cells(tmp_path):
         forks = cell["workload"].split(":")[0] in ("fib", "nqueens", "skynet", "matmul")
-        if forks and cell["pool"] not in ("stealing", "tbb"):
-            assert cell["status"] == "unsupported"
+        if cell["pool"] == "openmp" and cell["workload"] != "frame":
+            assert cell["status"] == "unsupported" and "only loops" in cell["reason"]
+        elif forks and cell["pool"] not in ("stealing", "tbb", "taskflow"):
+            assert cell["status"] == "unsupported" and "fork-join" in cell["reason"]
         else:
             assert cell["status"] in ("ok", "overloaded")
             measured = cell["samples"] > 0 or "tasks_per_s" in cell["metrics"]
@@ -31,7 +33,7 @@ def test_every_pool_runs_every_workload(tmp_path):
 
 
 def test_no_pool_runs_more_tasks_at_once_than_it_has_workers(tmp_path):
-    run(tmp_path, pools="mutex,elastic,manager,polling,stealing,asio,tbb,moodycamel,eigen",
+    run(tmp_path, pools="mutex,elastic,manager,polling,stealing,adaptive,asio,tbb,moodycamel,eigen",
         workloads="sleep:wait=5ms", threads=4, duration="100ms", phases="throughput")
     for cell in cells(tmp_path):
         assert 0 < median(cell, "tasks_per_s") <= 4 / 0.005 * 1.06

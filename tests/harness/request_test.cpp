@@ -7,6 +7,8 @@
 #include <poolbench/detail/request_workload.hpp>
 #include <poolbench/pool_types.hpp>
 
+#include <poolbench/future.hpp>
+
 #include "base/random.hpp"
 #include "harness/trial/throttle.hpp"
 #include "workloads/core/ideal.hpp"
@@ -53,6 +55,8 @@ class SteppedPool final : public Executor {
   }
   void post_urgent(Job job) override { spawn(job); }
   std::future<std::uint64_t> submit(Job /*job*/) override { return {}; }
+  Future<std::uint64_t> async(Job /*job*/) override { throw std::logic_error("unused"); }
+  void loop(std::size_t /*count*/, LoopBody /*body*/) override { throw std::logic_error("unused"); }
   std::uint64_t solve(const ForkJoinProblem& /*problem*/) override { return 0; }
   std::uint64_t discarded() override { return 0; }
 

@@ -1,8 +1,10 @@
-// `make race`: the stealing pool's targets against its peers, in one interleaved run.
+// `make race`: our pools against their peers and their targets, in one interleaved run.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <random>
 #include <set>
+#include <thread>
 
 #include <poolbench/default_workers.hpp>
 
@@ -10,194 +12,236 @@
 #include "harness/cli/flag_set.hpp"
 #include "harness/machine/context.hpp"
 #include "harness/machine/disturbances.hpp"
-#include "harness/model/metrics.hpp"
 #include "harness/model/results.hpp"
 #include "harness/output/text_table.hpp"
 #include "harness/plan/planner.hpp"
+#include "harness/pools/registry.hpp"
 #include "harness/statistics/quantiles.hpp"
-#include "harness/sweep/sweep.hpp"
 #include "harness/trial/trial.hpp"
+#include "tools/lab/race_rows.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
 namespace {
 
 constexpr unsigned kRaceRounds = 21;
+// A rival whose throughput is this far behind another's in each of the first rounds is dropped.
+constexpr unsigned kHeats = 3;
+constexpr double kFarBehind = 0.8;
 
-/// The ratio of stealing to its rival must be at least the target where higher is better, and at
-/// most where lower is.
-struct Target {
-  std::string workload;
-  std::vector<unsigned> workers;
-  const Metric* metric;
-  std::vector<std::string> rivals;  ///< The best of them counts. None means the ideal.
-  double ratio;
-};
-
-std::vector<Target> race_targets() {
-  const std::vector<std::string> peers{"asio", "tbb", "moodycamel", kMoodycamelInBulk, "eigen"};
-  std::vector<Target> targets{{"empty", {1, 2, 8}, &metrics::kTasksPerS, peers, 2},
-                              {"empty:producers=4", {2, 8}, &metrics::kTasksPerS, peers, 1.5},
-                              {"tree", {1, 2, 8}, &metrics::kTasksPerS, peers, 1.5},
-                              {"fib", {1, 2}, &metrics::kTasksPerS, {"tbb"}, 6},
-                              {"nqueens", {2}, &metrics::kTasksPerS, {"tbb"}, 1},
-                              {"skynet", {2}, &metrics::kTasksPerS, {"tbb"}, 1},
-                              {"matmul", {2}, &metrics::kTasksPerS, {"tbb"}, 1},
-                              {"spin:work=1us", {2}, &metrics::kTasksPerS, {}, 0.9}};
-  for (const char* workload : {"sleep", "tcp", "mixed"}) {
-    targets.push_back({workload, {16, 64}, &metrics::kTasksPerS, peers, 0.97});
-    targets.push_back({workload, {16, 64}, &metrics::kP99SteadyNs, peers, 1.25});
-  }
-  targets.push_back({"spin:work=5us:rate=2000", {2}, &metrics::kP99SteadyNs, peers, 1.25});
-  targets.push_back({"spin:work=5us:rate=2000", {2}, &metrics::kWorkerCores, {"mutex"}, 2});
-  targets.push_back({"spin:work=5us:rate=20000", {2}, &metrics::kQueueP50Ns, {"tbb"}, 1});
-  targets.push_back({"spin:work=5us:rate=20000", {2}, &metrics::kWorkerCores, {"tbb"}, 1});
-  return targets;
-}
-
-// Each phase of a cell is a trial of its own, so that it can have the length it needs.
 class Race {
  public:
-  Race(const std::vector<Target>& targets, unsigned rounds)
-      : planner_({}, default_workers(), calibrate_step().count(), run_own_trial) {
-    plan_.rounds = rounds;
-    for (const Target& target : targets) {
-      for (const unsigned workers : target.workers) {
-        enter("stealing", target, workers);
-        for (const std::string& rival : target.rivals) enter(rival, target, workers);
-      }
+  Race(std::vector<RaceRow> rows, std::string earlier_release)
+      : rows_(std::move(rows)),
+        earlier_release_(std::move(earlier_release)),
+        planner_({}, default_workers(), calibrate_step().count(), run_own_trial) {}
+
+  void run(unsigned rounds) {
+    for (unsigned round = 0; round < rounds; ++round) {
+      if (round == kHeats) std::ranges::for_each(rows_, [this](RaceRow& row) { thin_out(row); });
+      const std::vector<Entrant> entrants = turns(round);
+      fmt::print(stderr, "Round {} of {}: {} trials\n", round + 1, rounds, entrants.size());
+      for (const Entrant& entrant : entrants) measure(entrant, round);
     }
-    trials_.resize(plan_.cells.size());
   }
 
-  void run() {
-    run_sweep(plan_, {}, run_own_trial, [&](FinishedTrial trial) {
-      if (!has_figures(trial.record.status)) throw std::runtime_error(trial.record.reason);
-      // A shared CPU changes speed by the minute, and so does what an ideal pool could do.
-      if (const double ideal = plan_.cells[trial.cell].ideal_tasks_per_s; ideal > 0) {
-        ideals_[trial.cell].emplace_back() =
-            ideal * plan_.cells[trial.cell].spec.step_ns / calibrate_step().count();
-      }
-      trials_[trial.cell].push_back(std::move(trial.record));
+  TextTable results(bool& all_reached) const {
+    TextTable table{{"work", "metric", "pool", "against", "ours", "theirs", "cores used", "ratio",
+                     "95% interval", "target", ""}};
+    for (const RaceRow& row : rows_) table.push_back(judge(row, all_reached));
+    return table;
+  }
+
+ private:
+  struct Lane {
+    std::vector<TrialRecord> trials;
+    std::vector<double> ideals;
+  };
+
+  static double sign_of(const RaceRow& row) {
+    return row.figure.kind->better == Metric::Better::higher ? 1 : -1;
+  }
+
+  // Those that are compared run close together, in an order that changes.
+  [[nodiscard]] std::vector<Entrant> turns(unsigned round) const {
+    std::mt19937 random(round);
+    std::set<Entrant> entered;
+    std::vector<Entrant> order;
+    for (const RaceRow& row : rows_) {
+      const auto before = std::ssize(order);
+      if (entered.insert(row.ours).second) order.push_back(row.ours);
+      std::ranges::copy_if(row.rivals, std::back_inserter(order),
+                           [&](const Entrant& rival) { return entered.insert(rival).second; });
+      std::shuffle(order.begin() + before, order.end(), random);
+    }
+    return order;
+  }
+
+  void measure(const Entrant& entrant, unsigned round) {
+    TrialSpec spec =
+        planner_.cell({entrant.pool, entrant.workload, entrant.workers}, entrant.length).spec;
+    spec.phases = {entrant.floods, !entrant.floods};
+    spec.seed = round + 1;
+    std::vector<std::jthread> hogs;
+    while (entrant.setting == Entrant::Setting::beside_hog && hogs.size() < default_workers()) {
+      hogs.emplace_back([](const std::stop_token& stop) {
+        while (!stop.stop_requested()) compute(10'000);
+      });
+    }
+    Lane& lane = lanes_[entrant];
+    const TrialRecord& trial = lane.trials.emplace_back(
+        entrant.setting == Entrant::Setting::earlier_release ? run_trial_in(earlier_release_, spec)
+                                                             : run_own_trial(spec));
+    if (!has_figures(trial.status))
+      throw std::runtime_error(spec.cell.name() + ": " + trial.reason);
+    // A shared CPU changes speed by the minute, and so does what an ideal pool could do.
+    if (std::ranges::any_of(rows_, [&](const RaceRow& row) {
+          return row.ours == entrant && row.rivals.empty() && !row.limit;
+        })) {
+      lane.ideals.push_back(
+          ideal_throughput(*planner_.demand(entrant.workload), entrant.workers, default_workers()) *
+          spec.step_ns / calibrate_step().count());
+    }
+  }
+
+  [[nodiscard]] std::vector<double> values(const Entrant& entrant, const Figure& figure) const {
+    std::vector<double> each;
+    std::ranges::transform(lanes_.at(entrant).trials, std::back_inserter(each), figure.read);
+    return each;
+  }
+
+  // A pool that ran tasks on their producer had a worker more than the others.
+  [[nodiscard]] bool kept_to_its_size(const Entrant& entrant) const {
+    return configure_pool(entrant.pool, 1).entry->traits.baseline ||
+           std::ranges::none_of(lanes_.at(entrant).trials, [](const TrialRecord& trial) {
+             return trial.any(metrics::kRanInline);
+           });
+  }
+
+  [[nodiscard]] Entrant best_rival(const RaceRow& row) const {
+    return std::ranges::max(row.rivals, {}, [&](const Entrant& rival) {
+      return std::pair(kept_to_its_size(rival), sign_of(row) * median(values(rival, row.figure)));
     });
   }
 
-  std::vector<std::string> judge(const Target& target, unsigned workers, bool& all_reached) {
-    const Metric& metric = *target.metric;
-    const double sign = metric.better == Metric::Better::higher ? 1 : -1;
-    const std::vector<double> ours = values("stealing", target, workers);
-    std::string rival = "ideal";
-    std::vector<double> theirs;
-    for (const std::string& peer : target.rivals) {
-      const auto& trials = trials_[place(peer, target, workers)];
-      if (std::ranges::any_of(
-              trials, [](const TrialRecord& trial) { return trial.any(metrics::kRanInline); }))
-        continue;
-      const std::vector<double> candidate = values(peer, target, workers);
-      if (theirs.empty() || sign * median(candidate) > sign * median(theirs)) {
-        std::tie(rival, theirs) = std::tie(peer, candidate);
-      }
+  void thin_out(RaceRow& row) const {
+    if (row.rivals.empty() || !row.ours.floods) return;
+    const std::vector<double> best = values(best_rival(row), row.figure);
+    std::erase_if(row.rivals, [&](const Entrant& rival) {
+      return std::ranges::equal(values(rival, row.figure), best,
+                                [](double own, double top) { return own < kFarBehind * top; });
+    });
+  }
+
+  // Under a flood that includes the producer.
+  [[nodiscard]] std::string cores_used(const Entrant& entrant) const {
+    const Figure cores("", metrics::kWorkerCores, [&](const TrialRecord& trial) {
+      return entrant.floods ? trial.metrics.at(metrics::kCpuNsPerTask) *
+                                  trial.metrics.at(metrics::kTasksPerS) / 1e9
+                            : trial.metrics.at(metrics::kWorkerCores);
+    });
+    return fmt::format("{:.2f}", median(values(entrant, cores)));
+  }
+
+  static std::string name_of(const Entrant& entrant) {
+    const char* note =
+        std::array{"", " (earlier)", " (beside a hog)"}.at(static_cast<int>(entrant.setting));
+    if (configure_pool(entrant.pool, 1).entry->traits.baseline) return entrant.pool;
+    return fmt::format("{} {}{}", entrant.pool, entrant.workers, note);
+  }
+
+  std::vector<std::string> judge(const RaceRow& row, bool& all_reached) const {
+    const double sign = sign_of(row);
+    const std::vector<double> ours = values(row.ours, row.figure);
+    std::string rival = row.limit ? "limit" : "ideal";
+    std::string cores = cores_used(row.ours);
+    std::vector<double> theirs =
+        row.limit ? std::vector(ours.size(), *row.limit) : lanes_.at(row.ours).ideals;
+    if (!row.rivals.empty()) {
+      const Entrant best = best_rival(row);
+      rival = name_of(best);
+      cores += " / " + cores_used(best);
+      theirs = values(best, row.figure);
     }
-    if (target.rivals.empty()) theirs = ideals_.at(place("stealing", target, workers));
 
     std::vector<double> by_round(ours.size());
     std::ranges::transform(ours, theirs, by_round.begin(), std::divides());
     const Estimate paired = estimate_median(by_round);
-    const double ratio = median(ours) / median(theirs);
-    const auto reaches = [&](double value) { return sign * value >= sign * target.ratio; };
-    const int ends_reaching = (reaches(paired.low) ? 1 : 0) + (reaches(paired.high) ? 1 : 0);
+    // A limit must hold in every round.
+    const double own = row.limit ? std::ranges::max(ours) : median(ours);
+    const double ratio = row.limit ? own / *row.limit : median(by_round);
+    const auto reaches = [&](double value) {
+      return !row.ratio || sign * value >= sign * *row.ratio;
+    };
+    const int ends_reaching = row.limit
+                                  ? (reaches(ratio) ? 2 : 0)
+                                  : (reaches(paired.low) ? 1 : 0) + (reaches(paired.high) ? 1 : 0);
     all_reached = all_reached && reaches(ratio);
-    return {target.workload,
-            metric.name,
-            std::to_string(workers),
-            metric.show(median(ours)),
-            fmt::format("{} {}", rival, metric.show(median(theirs))),
+    return {row.ours.workload,
+            row.figure.name,
+            name_of(row.ours),
+            rival,
+            row.figure.kind->show(own),
+            row.figure.kind->show(median(theirs)),
+            cores,
             fmt::format("{:.2f}{}", ratio, reaches(ratio) ? "" : "*"),
-            fmt::format("{:.2f} to {:.2f}", paired.low, paired.high),
-            fmt::format("{} {:g}", sign > 0 ? ">=" : "<=", target.ratio),
-            std::array{"missed", "undecided", "met"}.at(ends_reaching)};
+            row.limit ? "worst round" : fmt::format("{:.2f} to {:.2f}", paired.low, paired.high),
+            row.ratio ? fmt::format("{} {:g}", sign > 0 ? ">=" : "<=", *row.ratio) : "",
+            row.ratio ? std::array{"missed", "undecided", "met"}.at(ends_reaching) : ""};
   }
 
- private:
-  using Key = std::tuple<std::string, std::string, unsigned, bool>;
-
-  static bool is_throughput(const Target& target) {
-    return target.metric->source == Metric::Source::throughput;
-  }
-
-  [[nodiscard]] std::size_t place(const std::string& pool, const Target& target,
-                                  unsigned workers) const {
-    return places_.at({pool, target.workload, workers, is_throughput(target)});
-  }
-
-  void enter(const std::string& pool, const Target& target, unsigned workers) {
-    const bool floods = is_throughput(target);
-    if (!places_.emplace(Key{pool, target.workload, workers, floods}, plan_.cells.size()).second)
-      return;
-    // At 2,000 tasks a second, the latency phase holds one window of steady P99.
-    const std::chrono::milliseconds length(floods ? 100 : 250);
-    PlannedCell& cell =
-        plan_.cells.emplace_back(planner_.cell({pool, target.workload, workers}, length));
-    cell.spec.phases = {floods, !floods};
-    if (target.rivals.empty())
-      cell.ideal_tasks_per_s =
-          ideal_throughput(*planner_.demand(target.workload), workers, default_workers());
-    cell.expected_s = 1.3 * std::chrono::duration<double>(length).count();
-  }
-
-  [[nodiscard]] std::vector<double> values(const std::string& pool, const Target& target,
-                                           unsigned workers) const {
-    std::vector<double> each;
-    for (const TrialRecord& trial : trials_[place(pool, target, workers)])
-      each.push_back(trial.metrics.at(*target.metric));
-    return each;
-  }
-
+  std::vector<RaceRow> rows_;
+  std::string earlier_release_;
   Planner planner_;
-  Plan plan_;
-  std::map<Key, std::size_t> places_;
-  std::map<std::size_t, std::vector<double>> ideals_;
-  std::vector<std::vector<TrialRecord>> trials_;
+  std::map<Entrant, Lane> lanes_;
 };
 
 int run_race(const Flags& flags) {
+  const std::string earlier_release = flags.contains("earlier") ? flags.at("earlier") : "";
   const Selection selection = parse_selection(flags);
-  std::vector<Target> targets = race_targets();
-  std::erase_if(targets, [&](const Target& target) {
-    return !selection.workloads.empty() &&
-           std::ranges::count(selection.workloads, target.workload, &Label::text) == 0;
+  std::vector<RaceRow> rows = race_rows(default_workers(), !earlier_release.empty());
+  const auto leaves_out = [](const std::vector<Label>& chosen, const Label& label) {
+    return !chosen.empty() && std::ranges::none_of(chosen, [&](const Label& each) {
+      return each.text() == label.text() || each.text() == label.name();
+    });
+  };
+  std::erase_if(rows, [&](const RaceRow& row) {
+    return leaves_out(selection.workloads, row.ours.workload) ||
+           leaves_out(selection.pools, row.ours.pool);
   });
-  if (targets.empty()) throw UsageError("no row of the race has such a workload");
+  if (rows.empty()) throw UsageError("no row of the race has such a pool and workload");
   const unsigned rounds = selection.rounds.value_or(kRaceRounds);
   const Disturbances disturbances;
-  Race race(targets, rounds);
-  race.run();
+  Race race(std::move(rows), earlier_release);
+  race.run(rounds);
 
-  TextTable table{
-      {"work", "metric", "workers", "stealing", "against", "ratio", "95% interval", "target", ""}};
   bool all_reached = true;
-  for (const Target& target : targets) {
-    for (const unsigned workers : target.workers)
-      table.push_back(race.judge(target, workers, all_reached));
-  }
   const Context context = this_context();
   fmt::print(
       "{}\n{} rounds on {}, {} usable cores, commit {}.\n"
-      "The ratio is of the medians, and * marks one short of its target. The interval is for\n"
-      "the median of each round's ratio, and decides between met, missed and undecided.\n",
-      align_table(table, 2), rounds, context.machine.cpu_model, default_workers(),
-      context.harness.commit);
+      "The ratio is the median of each round's, and * marks one short of its target. Its interval\n"
+      "decides between met, missed and undecided. The cores used are ours / theirs.\n",
+      align_table(race.results(all_reached), 4), rounds, context.machine.cpu_model,
+      default_workers(), context.harness.commit);
+  for (const PoolEntry& pool : pools().all()) {
+    if (!pool.missing_package.empty()) fmt::print("warning: {} was not built\n", pool.name);
+  }
   for (const auto& warning : disturbances.warnings()) fmt::print("warning: {}\n", warning);
   return all_reached ? kExitFine : kExitFinding;
 }
 
 Action declare_race(CLI::App& app) {
-  const FlagSet flags(app, std::to_array<FlagHelp>({{"rounds", "N", "21 by default"},
-                                                    {"workloads", "LIST", "Only these rows"}}));
+  const FlagSet flags(
+      app, std::to_array<FlagHelp>(
+               {{"rounds", "N", "21 by default"},
+                {"pools", "LIST", "Only these pools' rows"},
+                {"workloads", "LIST", "Only these rows"},
+                {"earlier", "FILE", "The command of an earlier release, to race its forks"}}));
   return [flags] { return run_race(flags.values()); };
 }
 
-const bool kRaceAdded = add_command({"race", 31, "Race the stealing pool", declare_race});
+const bool kRaceAdded =
+    add_command({"race", 31, "Race our pools against their peers", declare_race});
 
 }  // namespace
 }  // namespace poolbench::detail

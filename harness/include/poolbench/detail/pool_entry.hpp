@@ -24,6 +24,8 @@ struct PoolEntry {
   std::string missing_package{};
   PoolTraits traits{};
   bool fork_join = false;
+  bool light_futures = false;
+  bool only_loops = false;  ///< It takes no tasks, so it has no subject for `check` either.
   /// For a peer that runs tasks on their poster beyond some backlog, what a flood must keep to.
   std::optional<std::int64_t> most_backlog{};
   /// Reads and validates the parameters without making a pool.
@@ -73,13 +75,15 @@ bool add_pool(const char* name, Origin origin = Origin::user, const std::string&
     if constexpr (requires { Pool::description; }) entry.description = Pool::description;
     entry.traits = traits_of<Pool>();
     entry.fork_join = HasForkJoin<Pool>;
+    entry.light_futures = OwnPool<Pool>;
+    entry.only_loops = requires { Pool::kOnlyLoops; };
     if constexpr (requires { Pool::kPeerBacklog; }) entry.most_backlog = Pool::kPeerBacklog;
     entry.resolve = [](unsigned workers, Parameters& parameters) {
       configuration<Pool>(workers, parameters);
     };
     entry.make_executor = [](unsigned workers, Parameters& parameters) {
       return std::unique_ptr<Executor>(
-          new PoolExecutor<Pool>(std::in_place, configuration<Pool>(workers, parameters)));
+          new PoolExecutor<Pool>(std::in_place, workers, configuration<Pool>(workers, parameters)));
     };
     entry.make_subject = [](Parameters& parameters) {
       return check::subject_of<Pool>(traits_of<Pool>(), [&parameters](unsigned workers) {

@@ -8,6 +8,9 @@
 #include <utility>
 
 #include <poolbench/detail/executor.hpp>
+#include <poolbench/detail/posted_loop.hpp>
+#include <poolbench/future.hpp>
+#include <poolbench/parallel.hpp>
 #include <poolbench/pool_types.hpp>
 
 namespace poolbench::detail {
@@ -23,12 +26,21 @@ struct PaddedJob {
   void operator()() const noexcept { job(); }
 };
 
+struct AnsweringJob {
+  Job job;
+
+  std::uint64_t operator()() const {
+    job();
+    return job.id;
+  }
+};
+
 template <class Pool>
 class PoolExecutor final : public Executor {
  public:
   template <class Argument>
-  PoolExecutor(std::in_place_t /*tag*/, Argument&& argument)
-      : pool_(std::forward<Argument>(argument)) {}
+  PoolExecutor(std::in_place_t /*tag*/, unsigned workers, Argument&& argument)
+      : workers_(workers), pool_(std::forward<Argument>(argument)) {}
 
   std::uint64_t post(Job first, std::uint64_t count, std::size_t capture_bytes) override {
     if (capture_bytes == sizeof(Job)) return post_as<Job>(first, count);
@@ -52,10 +64,7 @@ class PoolExecutor final : public Executor {
   }
 
   std::future<std::uint64_t> submit(Job job) override {
-    const auto call = [job] {
-      job();
-      return job.id;
-    };
+    const AnsweringJob call{job};
     if constexpr (requires {
                     { pool_.submit(call) } -> std::same_as<std::future<std::uint64_t>>;
                   }) {
@@ -66,6 +75,21 @@ class PoolExecutor final : public Executor {
       auto future = promise->get_future();
       pool_.post([call, promise = std::move(promise)] { promise->set_value(call()); });
       return future;
+    }
+  }
+
+  Future<std::uint64_t> async([[maybe_unused]] Job job) override {
+    if constexpr (OwnPool<Pool>) return poolbench::async(pool_, AnsweringJob{job});
+    throw std::logic_error("the pool has no light future");
+  }
+
+  void loop(std::size_t count, LoopBody body) override {
+    if constexpr (requires { pool_.loop(count, body); }) {
+      pool_.loop(count, body);
+    } else if constexpr (OwnPool<Pool>) {
+      poolbench::parallel_for(pool_, std::size_t{0}, count, body);
+    } else {
+      PostedLoop::run(pool_, workers_, count, body);
     }
   }
 
@@ -103,6 +127,7 @@ class PoolExecutor final : public Executor {
     return post_as<PaddedJob<kCaptureSizes[kIndex]>>(first, count);
   }
 
+  unsigned workers_;
   Pool pool_;
 };
 

@@ -9,6 +9,11 @@
 
 #include <poolbench/detail/fork_join/problem.hpp>
 
+namespace poolbench {
+template <class T>
+class Future;
+}  // namespace poolbench
+
 namespace poolbench::detail {
 
 class TrackedPool;
@@ -21,6 +26,14 @@ struct Job {
   void operator()() const noexcept;
 };
 static_assert(sizeof(Job) == 16 && std::is_trivially_copyable_v<Job>, "must fit std::function");
+
+/// The body of a parallel loop.
+struct LoopBody {
+  void (*run)(void* context, std::size_t item) noexcept;
+  void* context;
+
+  void operator()(std::size_t item) const noexcept { run(context, item); }
+};
 
 /// The sizes in which a job can be posted.
 inline constexpr std::array<std::size_t, 6> kCaptureSizes{16, 32, 48, 64, 128, 256};
@@ -38,6 +51,11 @@ class Executor {
   virtual void post_urgent(Job job) = 0;
   /// The future holds the job's id once it has run.
   virtual std::future<std::uint64_t> submit(Job job) = 0;
+  /// Like `submit`, with the light future of our own pools.
+  virtual Future<std::uint64_t> async(Job job) = 0;
+  /// Calls `body` for each item below `count`, from outside the pool, and returns when all are
+  /// done.
+  virtual void loop(std::size_t count, LoopBody body) = 0;
   /// Solves a problem with the pool's native fork-join, from inside a task.
   virtual std::uint64_t solve(const ForkJoinProblem& problem) = 0;
   /// How many tasks the pool has dropped by policy, without telling their poster.

@@ -48,6 +48,8 @@ struct Shape {
   bool throughput_phase = true;
   bool latency_phase = true;
   bool needs_fork_join = false;
+  bool needs_light_futures = false;
+  bool is_loop = false;
   std::optional<Surge> surge;
   /// For a closed loop, the threads that each wait for one arrival before they make the next.
   unsigned clients = 0;
