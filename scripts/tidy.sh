@@ -3,12 +3,16 @@
 set -euo pipefail
 build=${1:?usage: tidy.sh BUILD_DIR}
 
-# The build may be GCC's, with warnings that Clang does not know.
-run-clang-tidy-19 -quiet -p "$build" -extra-arg=-Wno-unknown-warning-option \
-  -config-file .clang-tidy -j "$(nproc)" 2>&1 | { grep -vE '^$|warnings? generated' || true; }
+# Version 22 passes over the libraries' headers, which makes it three times as quick as Debian's 19.
+tidy=build/deps/clang/bin/clang-tidy
+if [ ! -x $tidy ]; then tidy=clang-tidy-19; fi
+
+# The build may be GCC's, with warnings that Clang does not know. Every compiler has __COUNTER__.
+run-clang-tidy-19 -clang-tidy-binary $tidy -quiet -p "$build" -extra-arg=-Wno-unknown-warning-option \
+  -extra-arg=-Wno-c2y-extensions -config-file .clang-tidy -j "$(nproc)" 2>&1 | { grep -vE '^$|warnings? generated' || true; }
 
 read -ra glib <<<"$(pkg-config --cflags-only-I glib-2.0 | sed 's/-I/-isystem /g')"
 # tests/install/misfits.cpp is left out: it is there to fail to compile.
 git ls-files -z 'examples/*.cpp' |
-  xargs -0 -P "$(nproc)" -I{} clang-tidy-19 -quiet {} -- -std=c++20 -Wall -Wextra "${glib[@]}" \
+  xargs -0 -P "$(nproc)" -I{} $tidy -quiet {} -- -std=c++20 -Wall -Wextra "${glib[@]}" \
     -Ipools/include -Iworkloads/include -Iharness/include
