@@ -1,7 +1,7 @@
 """One colour and marker for each pool.
 
-The colours are Okabe and Ito's and Paul Tol's. No fourteen colours are all distinct to every reader,
-so the marker alone also tells the built-in pools apart.
+The colours are Okabe and Ito's and Paul Tol's. No fourteen colours are all distinct to every
+reader, so the marker alone also tells the built-in pools apart.
 """
 
 import itertools
