@@ -25,8 +25,8 @@ std::vector<unsigned> doublings_and(unsigned extra, unsigned most) {
 std::vector<Label> pool_names(bool everything) {
   std::vector<Label> names;
   for (const PoolEntry* entry : available_pools()) {
-    const bool minor =
-        entry->origin == Origin::baseline || entry->name == "eigen" || entry->name == "taskflow";
+    const bool minor = entry->origin == Origin::baseline || entry->name == "eigen" ||
+                       (entry->name == "taskflow" && entry->origin == Origin::peer);
     if (!entry->only_loops && (everything || !minor)) names.emplace_back(entry->name);
   }
   return names;

@@ -6,13 +6,16 @@ namespace poolbench::detail {
 namespace {
 
 Catalogue<PoolEntry>& pool_catalogue() {
-  static Catalogue<PoolEntry> catalogue("pool");
+  static Catalogue<PoolEntry> catalogue("pool", {"adaptive", "openmp", "taskflow"});
   return catalogue;
 }
 
 }  // namespace
 
-bool add_pool(PoolEntry entry) { return pool_catalogue().add(std::move(entry)); }
+bool add_pool(PoolEntry entry) {
+  const bool from_user = entry.origin == Origin::user;
+  return pool_catalogue().add(std::move(entry), from_user);
+}
 
 const Catalogue<PoolEntry>& pools() { return pool_catalogue(); }
 

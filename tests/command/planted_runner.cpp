@@ -120,4 +120,9 @@ POOLBENCH_POOL("retired", Planted);
 POOLBENCH_WORKLOAD("wrong-answer", WrongAnswer);
 POOLBENCH_WORKLOAD("gather", Gather);
 POOLBENCH_WORKLOAD("revised", Revised);
+#ifdef CANDIDATE
+// Names that the first release left free.
+POOLBENCH_POOL("taskflow", Planted);
+POOLBENCH_WORKLOAD("frame", WrongAnswer);
+#endif
 POOLBENCH_WORKLOAD("threaded", Threaded);

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from runner import BASELINE, call, cells, load, median, run
+from runner import BASELINE, CANDIDATE, call, cells, load, median, run
 
 
 @pytest.mark.parametrize("fault", ["loses", "repeats"])
@@ -41,6 +41,11 @@ def test_commands_for_tasks_say_that_openmp_runs_only_loops():
     for arguments in (["check"], ["advise", "--p99=1ms", "--workloads=spin"]):
         done = call(*arguments, "--pools=openmp")
         assert done.returncode == 2 and "only loops" in done.stderr
+
+
+def test_a_runner_keeps_its_own_pool_and_workload_of_those_names(tmp_path):
+    run(tmp_path, CANDIDATE, pools="taskflow:fault=none", workloads="frame", phases="throughput")
+    assert "wrong answer" in cells(tmp_path)[0]["reason"]
 
 
 def test_a_loop_past_the_limit_is_refused(tmp_path):

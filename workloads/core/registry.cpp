@@ -4,13 +4,16 @@ namespace poolbench::detail {
 namespace {
 
 Catalogue<WorkloadEntry>& workload_catalogue() {
-  static Catalogue<WorkloadEntry> catalogue("workload");
+  static Catalogue<WorkloadEntry> catalogue("workload", {"frame", "request"});
   return catalogue;
 }
 
 }  // namespace
 
-bool add_workload(WorkloadEntry entry) { return workload_catalogue().add(std::move(entry)); }
+bool add_workload(WorkloadEntry entry) {
+  const bool from_user = entry.from_user;
+  return workload_catalogue().add(std::move(entry), from_user);
+}
 
 const Catalogue<WorkloadEntry>& workloads() { return workload_catalogue(); }
 

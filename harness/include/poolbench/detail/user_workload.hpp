@@ -89,7 +89,7 @@ bool add_user_workload(const char* name) {
     if constexpr (requires { Body::version; }) version = Body::version;
     if constexpr (requires { Body::description; }) description = Body::description;
     using Made = std::conditional_t<TaskBody<Body>, UserWorkload<Body>, UserRequests<Body>>;
-    add_workload<Made>(name, kind, version, description);
+    add_workload<Made>(name, kind, version, description, /*from_user=*/true);
   }
   return true;
 }

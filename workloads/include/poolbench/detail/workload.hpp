@@ -113,16 +113,19 @@ struct WorkloadEntry {
   WorkloadKind kind = WorkloadKind::cpu;
   int version = 1;  ///< Raised whenever figures stop being comparable with earlier ones.
   std::function<std::unique_ptr<Workload>(Parameters&)> make{};
+  bool from_user = false;
 };
 
 /// Called during static initialisation; the result only gives the caller something to initialise.
 bool add_workload(WorkloadEntry entry);
 
 template <class Body>
-bool add_workload(const char* name, WorkloadKind kind, int version, const char* description) {
-  return add_workload({name, description, kind, version, [](Parameters& parameters) {
-                         return std::unique_ptr<Workload>(new Body(parameters));
-                       }});
+bool add_workload(const char* name, WorkloadKind kind, int version, const char* description,
+                  bool from_user = false) {
+  return add_workload(
+      {name, description, kind, version,
+       [](Parameters& parameters) { return std::unique_ptr<Workload>(new Body(parameters)); },
+       from_user});
 }
 
 }  // namespace poolbench::detail
