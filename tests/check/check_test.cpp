@@ -26,6 +26,7 @@ struct Ran {
 };
 
 Ran run_shell(const std::string& command) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is a shell line that the test wrote.
   std::FILE* pipe = popen(command.c_str(), "r");
   std::string output;
   for (int byte = 0; (byte = std::fgetc(pipe)) != EOF;) output += static_cast<char>(byte);
