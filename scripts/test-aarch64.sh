@@ -33,6 +33,7 @@ $compiler -pthread $build/*.o -o $build/pools_test
 
 # These make a thread's start fail by limiting the address space, a limit that qemu-user ignores.
 left_out='*.AFailedThreadStart*:*.ATaskIsRefusedIfNoThreadCanStart*:*.FailedGrowth*'
+left_out+=':*.ATaskWaitsUntilAThreadCanStart'
 # qemu 7.2 fails an assertion of its own when a threaded process's forked child starts a thread.
 left_out+=':*.TheChildCanMakeAPoolOfItsOwn'
 
