@@ -51,6 +51,14 @@ class Search {
     return true;
   }
 
+  /// From searching to parked, and back once woken.
+  void park() {
+    scheduler_.park(me_);
+    // The gap ended when the work came. If the time to wake counted too, a worker that had once
+    // parked would find every gap too long to spin through.
+    idle_since_ += Sync::now() - std::max(idle_since_, scheduler_.sleep().signalled_at(me_.number));
+  }
+
   /// For a worker that has been busy for a while, so that nothing starves behind its own tasks.
   bool overdue(TaskSlot& task, std::uint64_t completed) {
     if (completed % kWatchEvery == 0 && rescue(task)) return true;

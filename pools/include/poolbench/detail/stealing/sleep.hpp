@@ -8,6 +8,7 @@
 // where a worker would have been woken had one been parked.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <vector>
@@ -127,6 +128,11 @@ class Sleep {
     word.store(kAwake, relaxed);
   }
 
+  /// When the worker was last told to wake. Only its pace depends on this.
+  [[nodiscard]] std::chrono::steady_clock::time_point signalled_at(unsigned worker) const noexcept {
+    return records_[worker].signalled_at.load(relaxed);
+  }
+
   /// Whether, at one instant, every worker was parked and `has_items` was false. This is the read
   /// side of a sequence lock, so `has_items` must acquire whatever a woken worker may have written.
   template <class HasItems>
@@ -212,9 +218,11 @@ class Sleep {
     Atomic<std::uint32_t> word{kAwake};
     Atomic<unsigned> below{0};
     Atomic<unsigned> depth{0};
+    std::atomic<std::chrono::steady_clock::time_point> signalled_at{};
   };
 
   static void signal(ParkingRecord& record) noexcept {
+    record.signalled_at.store(Sync::now(), relaxed);
     // Partner: wait.
     if (record.word.exchange(kSignalled, release) == kAsleep) Sync::wake(&record.word);
   }

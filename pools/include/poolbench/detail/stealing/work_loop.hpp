@@ -49,7 +49,7 @@ class WorkLoop {
       if (search_.persist(found)) {
         stay_busy(found);
       } else {
-        scheduler_.park(me_);
+        search_.park();
       }
     }
   }
