@@ -4,5 +4,7 @@ function(poolbench_warnings target)
                          -Wno-missing-field-initializers
                          # The peers' headers use fences, which ThreadSanitizer cannot follow.
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>
+                         # From version 13, GCC suspects any lookup that takes a temporary name.
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>
                          $<$<BOOL:${POOLBENCH_WERROR}>:-Werror>)
 endfunction()

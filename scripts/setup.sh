@@ -42,7 +42,7 @@ look() {
   need libbenchmark-dev header benchmark/benchmark.h
   need libboost-dev header boost/asio.hpp
   need libcli11-dev header CLI/CLI.hpp
-  need libfmt-dev header fmt/core.h
+  need libfmt-dev header fmt/format.h
   need libhowardhinnant-date-dev header date/date.h
   need libtomlplusplus-dev header toml++/toml.h
   need nlohmann-json3-dev header nlohmann/json.hpp

@@ -1,6 +1,6 @@
 #include "harness/advise/adviser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <poolbench/default_workers.hpp>
 

@@ -1,6 +1,6 @@
 #include "harness/advise/sizing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

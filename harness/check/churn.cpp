@@ -1,6 +1,6 @@
 // Makes and destroys pools as fast as it can: empty, busy, and just finished.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"

@@ -1,6 +1,6 @@
 // Destroys a pool with a backlog whose tasks post children.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"

@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"

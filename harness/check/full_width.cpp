@@ -1,6 +1,6 @@
 // N workers means N tasks at once: no fewer, no more, and none on the poster.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"

@@ -1,6 +1,6 @@
 // Native fork-join: deep, wide, and beside a backlog that a waiting worker might help with.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"

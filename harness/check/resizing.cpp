@@ -1,6 +1,6 @@
 // Threads are counted by the kernel, so a pool's own figures cannot hide one that never ends.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"

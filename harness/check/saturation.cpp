@@ -1,6 +1,6 @@
 // Fills a bounded pool exactly, and then posts one task more under each policy that it has.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"

@@ -1,6 +1,6 @@
 #include "harness/check/tasks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace poolbench::detail::check {
 

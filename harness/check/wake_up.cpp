@@ -1,6 +1,6 @@
 // Posts one task at a time. The gaps vary, so that posts land all along a worker's way to sleep.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"

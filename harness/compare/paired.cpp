@@ -1,6 +1,6 @@
 #include "harness/compare/paired.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

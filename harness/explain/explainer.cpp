@@ -1,6 +1,6 @@
 #include "harness/explain/explainer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <poolbench/default_workers.hpp>
 

@@ -1,6 +1,6 @@
 #include "harness/output/charts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "harness/output/event_trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

@@ -1,6 +1,6 @@
 #include "harness/output/explanation_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/quantities.hpp"
 #include "harness/output/text_table.hpp"

@@ -1,5 +1,5 @@
 // One row for each cell, with the median and the interval of every metric.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iomanip>
 #include <sstream>

@@ -1,6 +1,6 @@
 // github-action-benchmark's customSmallerIsBetter and customBiggerIsBetter. Each is a list of
 // {name, unit, value}, with optional `range` and `extra` strings, for metrics of one direction.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/output/export.hpp"
 #include "harness/store/json.hpp"

@@ -1,6 +1,6 @@
 #include "harness/plan/planner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <poolbench/pool_types.hpp>
 

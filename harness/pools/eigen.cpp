@@ -1,7 +1,7 @@
 #include <poolbench/detail/pool_entry.hpp>
 
 #ifdef POOLBENCH_HAS_EIGEN
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pools/adapters/eigen.hpp"
 #endif
@@ -19,9 +19,14 @@ struct Registered : EigenAdapter {
   static constexpr PoolTraits traits{.runs_inline = true, .drains = true};
 };
 
-const bool kAdded = add_pool<Registered>(
-    "eigen", Origin::peer,
-    fmt::format("{}.{}.{}", EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION));
+// From version 5 on, the "world" stays 3 and is no part of the name.
+const bool kAdded = add_pool<Registered>("eigen", Origin::peer,
+#ifdef EIGEN_PATCH_VERSION
+    fmt::format("{}.{}.{}", EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION, EIGEN_PATCH_VERSION)
+#else
+    fmt::format("{}.{}.{}", EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION)
+#endif
+);
 #else
 const bool kAdded = add_pool({"eigen", kDescription, Origin::peer, "", "libeigen3-dev"});
 #endif

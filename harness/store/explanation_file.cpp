@@ -1,6 +1,6 @@
 #include "harness/store/explanation_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/quantities.hpp"
 #include "harness/store/json.hpp"

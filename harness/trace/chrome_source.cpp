@@ -1,5 +1,5 @@
 // Chrome's trace events: a complete event (X), or a begin (B) and its end (E), is a task.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

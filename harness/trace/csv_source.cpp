@@ -1,5 +1,5 @@
 // A table with a row for each task.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

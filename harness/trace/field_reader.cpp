@@ -1,6 +1,6 @@
 #include "harness/trace/field_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "harness/trace/json_records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 

@@ -1,6 +1,7 @@
 #include "harness/trace/layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <tuple>
 

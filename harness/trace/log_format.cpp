@@ -1,6 +1,6 @@
 #include "harness/trace/log_format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/usage_error.hpp"
 #include "harness/trace/field_text.hpp"

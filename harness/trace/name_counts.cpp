@@ -1,6 +1,6 @@
 #include "harness/trace/name_counts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

@@ -1,5 +1,5 @@
 // An nginx access log. A line is written when its request ends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

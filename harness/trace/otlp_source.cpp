@@ -1,5 +1,5 @@
 // OpenTelemetry spans in OTLP's JSON. They come in no order, so they are linked up at the end.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <deque>

@@ -1,6 +1,6 @@
 #include "harness/trace/raw_tasks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

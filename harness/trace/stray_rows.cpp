@@ -1,6 +1,7 @@
 #include "harness/trace/stray_rows.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

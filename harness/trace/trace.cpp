@@ -1,6 +1,7 @@
 #include "harness/trace/trace.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "harness/trial/phase_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <poolbench/default_workers.hpp>

@@ -1,6 +1,6 @@
 #include "workloads/bodies/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/usage_error.hpp"

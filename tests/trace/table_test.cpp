@@ -1,5 +1,5 @@
 // Tables as databases, spreadsheets and people write them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/trace/summary.hpp"
 #include "tests/trace/support.hpp"

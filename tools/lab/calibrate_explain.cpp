@@ -1,5 +1,5 @@
 // `make calibrate PARTS=explain`: how often `explain` names the cause that was planted.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <poolbench/default_workers.hpp>
 

@@ -1,5 +1,5 @@
 // `make race`: our pools against their peers and their targets, in one interleaved run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

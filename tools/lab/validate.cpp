@@ -1,5 +1,5 @@
 // `make validate`: holds the harness's figures against queueing theory, and shows its own cost.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

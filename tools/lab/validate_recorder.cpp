@@ -1,5 +1,5 @@
 // `validate-recorder`: what a Recorder costs, and whether a replay gives the program's latency.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <latch>

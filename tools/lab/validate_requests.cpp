@@ -1,5 +1,5 @@
 // The second half of `make validate`: holds the `request` workload against theory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

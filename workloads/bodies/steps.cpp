@@ -2,7 +2,7 @@
 // term     = N "*" term | "(" sequence ")" | NAME "(" arguments ")"
 #include "workloads/bodies/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
