@@ -59,7 +59,7 @@ int end_child(pid_t child) {
   return status;
 }
 
-void isolate(const Descriptor& output, const Descriptor& report) {
+void isolate(const Descriptor& output) {
   // Its own group keeps the terminal's Ctrl-C away, and lets the parent end its descendants too.
   setpgid(0, 0);
   sigset_t none;
@@ -70,7 +70,6 @@ void isolate(const Descriptor& output, const Descriptor& report) {
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(output.get(), STDOUT_FILENO);
   dup2(output.get(), STDERR_FILENO);
-  setenv(kReportVariable, std::to_string(dup(report.get())).c_str(), 1);
 }
 
 bool has_ended(pid_t child) {
@@ -80,7 +79,7 @@ bool has_ended(pid_t child) {
   return info.si_pid != 0;
 }
 
-sigset_t block_watched_signals() {
+sigset_t block_watched_signals(bool interruptible) {
   sigset_t watched;
   sigemptyset(&watched);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
@@ -92,7 +91,50 @@ sigset_t block_watched_signals() {
   std::signal(SIGCHLD, SIG_DFL);
   sigaddset(&watched, SIGCHLD);
   sigprocmask(SIG_BLOCK, &watched, nullptr);
+  if (!interruptible) {
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+  }
   return watched;
+}
+
+// `start` runs in the child, and is given the file for its report.
+ChildResult supervise(const std::function<void(int)>& start, std::chrono::nanoseconds timeout,
+                      std::size_t memory_bytes, bool interruptible) {
+  const sigset_t watched = block_watched_signals(interruptible);
+  // Files in memory, unlike pipes, never block the child or wake this process during a trial.
+  const Descriptor output(or_throw(memfd_create("output", MFD_CLOEXEC), "memfd_create"));
+  const Descriptor report(or_throw(memfd_create("report", MFD_CLOEXEC), "memfd_create"));
+  const pid_t child = start_child([&] {
+    isolate(output);
+    start(report.get());
+  });
+  setpgid(child, child);
+
+  constexpr timespec kLookEvery{.tv_sec = 0, .tv_nsec = 100'000'000};
+  std::chrono::nanoseconds waited{};
+  std::optional<ChildResult::End> verdict;
+  bool interrupted = false;
+  while (!verdict && !interrupted && !has_ended(child)) {
+    const Clock::time_point before = Clock::now();
+    const int signal = sigtimedwait(&watched, nullptr, &kLookEvery);
+    // Time during which this process was suspended is not held against the child.
+    waited += std::min<std::chrono::nanoseconds>(Clock::now() - before, std::chrono::seconds(1));
+    interrupted = signal > 0 && signal != SIGCHLD;
+    if (signal > 0) continue;
+    if (waited > timeout) verdict = ChildResult::End::out_of_time;
+    if (resident_bytes(child) + size_of(output) > memory_bytes) {
+      verdict = ChildResult::End::out_of_memory;
+    }
+  }
+  kill(-child, SIGKILL);
+  const int status = end_child(child);
+  if (interrupted) throw Interrupted();
+
+  const bool exited = WIFEXITED(status);
+  return {verdict.value_or(exited ? ChildResult::End::exited : ChildResult::End::signalled),
+          exited ? WEXITSTATUS(status) : WTERMSIG(status), read_tail(report, memory_bytes),
+          read_tail(output, std::size_t{64} << 10)};
 }
 
 }  // namespace
@@ -133,40 +175,31 @@ void become(const std::vector<std::string>& command) {
 
 ChildResult run_child(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
                       std::size_t memory_bytes) {
-  const sigset_t watched = block_watched_signals();
-  // Files in memory, unlike pipes, never block the child or wake this process during a trial.
-  const Descriptor output(or_throw(memfd_create("output", MFD_CLOEXEC), "memfd_create"));
-  const Descriptor report(or_throw(memfd_create("report", MFD_CLOEXEC), "memfd_create"));
-  const pid_t child = start_child([&] {
-    isolate(output, report);
+  const auto start = [&](int report) {
+    setenv(kReportVariable, std::to_string(dup(report)).c_str(), 1);
     become(command);
-  });
-  setpgid(child, child);
+  };
+  return supervise(start, timeout, memory_bytes, true);
+}
 
-  constexpr timespec kLookEvery{.tv_sec = 0, .tv_nsec = 100'000'000};
-  std::chrono::nanoseconds waited{};
-  std::optional<ChildResult::End> verdict;
-  bool interrupted = false;
-  while (!verdict && !interrupted && !has_ended(child)) {
-    const Clock::time_point before = Clock::now();
-    const int signal = sigtimedwait(&watched, nullptr, &kLookEvery);
-    // Time during which this process was suspended is not held against the child.
-    waited += std::min<std::chrono::nanoseconds>(Clock::now() - before, std::chrono::seconds(1));
-    interrupted = signal > 0 && signal != SIGCHLD;
-    if (signal > 0) continue;
-    if (waited > timeout) verdict = ChildResult::End::out_of_time;
-    if (resident_bytes(child) + size_of(output) > memory_bytes) {
-      verdict = ChildResult::End::out_of_memory;
+ChildResult run_tool(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
+                     const ToolSetting& setting) {
+  const auto start = [&](int report) {
+    dup2(report, STDOUT_FILENO);
+    for (const auto& [name, value] : setting.environment) {
+      value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
     }
-  }
-  kill(-child, SIGKILL);
-  const int status = end_child(child);
-  if (interrupted) throw Interrupted();
+    if (setting.folder.empty() || chdir(setting.folder.c_str()) == 0) become(command);
+    fmt::print(stderr, "cannot enter {}: {}\n", setting.folder.string(), std::strerror(errno));
+  };
+  return supervise(start, timeout, SIZE_MAX, setting.interruptible);
+}
 
-  const bool exited = WIFEXITED(status);
-  return {verdict.value_or(exited ? ChildResult::End::exited : ChildResult::End::signalled),
-          exited ? WEXITSTATUS(status) : WTERMSIG(status), read_tail(report, memory_bytes),
-          read_tail(output, std::size_t{64} << 10)};
+void pause_for(std::chrono::seconds duration) {
+  sigset_t watched = block_watched_signals(true);
+  sigdelset(&watched, SIGCHLD);
+  const timespec limit{.tv_sec = duration.count(), .tv_nsec = 0};
+  if (sigtimedwait(&watched, nullptr, &limit) > 0) throw Interrupted();
 }
 
 bool has_parent() { return std::getenv(kReportVariable) != nullptr; }

@@ -4,7 +4,10 @@
 #include <chrono>
 #include <cstddef>
 #include <exception>
+#include <filesystem>
 #include <functional>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +24,7 @@ struct ChildResult {
 
   End end = End::exited;
   int code = 0;        ///< The exit status, or the signal.
-  std::string report;  ///< What it passed to report_to_parent.
+  std::string report;  ///< What it passed to report_to_parent. For a tool, its stdout.
   std::string output;  ///< The last 64 KiB of its stdout and stderr.
 
   [[nodiscard]] bool succeeded() const { return end == End::exited && code == 0; }
@@ -43,6 +46,21 @@ struct Interrupted : std::exception {
 /// writes between two children is never cut short.
 ChildResult run_child(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
                       std::size_t memory_bytes = kChildMemoryBytes);
+
+struct ToolSetting {
+  std::filesystem::path folder{};  ///< To work in.
+  /// Variables to set, or without a value to remove.
+  std::map<std::string, std::optional<std::string>> environment{};
+  /// Otherwise a signal waits for the next child or pause.
+  bool interruptible = true;
+};
+
+/// Like run_child, for a program that is not poolbench. It has no limit on memory.
+ChildResult run_tool(const std::vector<std::string>& command, std::chrono::nanoseconds timeout,
+                     const ToolSetting& setting = {});
+
+/// Sleeps, and throws Interrupted as run_child does.
+void pause_for(std::chrono::seconds duration);
 
 /// A copy of this process that runs `body`, until this object or the thread that made it ends.
 class BackgroundProcess {

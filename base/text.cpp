@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string.hpp>
 #include <cstring>
+#include <sstream>
 
 #include "base/usage_error.hpp"
 
@@ -35,6 +36,20 @@ std::vector<std::string> split_list(const std::string& what, const std::string& 
   }
   if (items.empty()) throw UsageError(what + " is empty");
   return items;
+}
+
+std::vector<std::string> split_at(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) {
+    if (!part.empty()) parts.push_back(part);
+  }
+  return parts;
+}
+
+std::string one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
+  return text;
 }
 
 std::string list_in_words(const std::vector<std::string>& items) {

@@ -17,6 +17,12 @@ std::vector<std::string> split_outside_brackets(const std::string& text, char se
 /// The items of a comma-separated list, trimmed. Throws UsageError, naming `what`, if it has none.
 std::vector<std::string> split_list(const std::string& what, const std::string& text);
 
+/// The parts of `text` between the separators, without the empty ones.
+std::vector<std::string> split_at(const std::string& text, char separator);
+
+/// With a blank for each control character, so that a terminal shows it as text on one line.
+std::string one_line(std::string text);
+
 /// "a", "a and b", "a, b and c".
 std::string list_in_words(const std::vector<std::string>& items);
 

@@ -55,12 +55,14 @@ Differences& Differences::of(const ResolvedParameters& first, const ResolvedPara
 }
 
 Differences& Differences::of(const Context& first, const Context& second) {
-  of(first.machine, second.machine)
-      .of("poolbench's", first.harness, second.harness)
-      .of("the runner's", first.runner, second.runner);
+  of(first.machine, second.machine).of_software(first, second);
+  return note("the executable's hash", first.executable_hash, second.executable_hash);
+}
+
+Differences& Differences::of_software(const Context& first, const Context& second) {
+  of("poolbench's", first.harness, second.harness).of("the runner's", first.runner, second.runner);
   note("poolbench's commit", first.harness.commit, second.harness.commit);
   note("the runner's commit", first.runner.commit, second.runner.commit);
-  note("the executable's hash", first.executable_hash, second.executable_hash);
   // A peer may be a shared library, which changes without the executable.
   return of(ResolvedParameters(first.peers.begin(), first.peers.end()),
             ResolvedParameters(second.peers.begin(), second.peers.end()));

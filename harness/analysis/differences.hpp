@@ -19,6 +19,8 @@ struct Differences {
   Differences& of(const Plan& first, const Plan& second);
   Differences& of(const TraceFacts& first, const TraceFacts& second);
   Differences& of(const ResolvedParameters& first, const ResolvedParameters& second);
+  /// The commits, the compilers and their flags, and the peers.
+  Differences& of_software(const Context& first, const Context& second);
   /// Everything but the date, as two halves of one run must have it.
   Differences& of(const Context& first, const Context& second);
 

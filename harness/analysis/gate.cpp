@@ -34,6 +34,10 @@ Verdict GatedMetric::judge(const Estimate& ratio) const {
   return worse(1 / limit(), worst_end(ratio)) ? Verdict::improvement : Verdict::pass;
 }
 
+bool GatedMetric::is_suspect(const Estimate& ratio) const {
+  return worse(ratio.median, limit()) && worse(best_end(ratio), 1);
+}
+
 double GatedMetric::detectable(const Estimate& ratio) const {
   return std::abs(limit() * ratio.median / best_end(ratio) - 1);
 }

@@ -36,6 +36,8 @@ struct GatedMetric {
 
   /// For an interval of candidate over baseline.
   [[nodiscard]] Verdict judge(const Estimate& ratio) const;
+  /// Whether the median is beyond the margin, and the interval rules out that nothing changed.
+  [[nodiscard]] bool is_suspect(const Estimate& ratio) const;
   /// The smallest worsening, as a fraction, that an interval of this width would call a regression.
   [[nodiscard]] double detectable(const Estimate& ratio) const;
 };

@@ -4,12 +4,9 @@ namespace poolbench::detail {
 
 namespace {
 
-std::optional<std::int64_t> fixed_work_ns(const Cell& cell) {
-  if (!cell.metrics.find(metrics::kTasksPerS) || cell.key.workload.name() != "spin" ||
-      std::get<std::string>(cell.settings.workload.at("dist")) != "fixed") {
-    return std::nullopt;
-  }
-  return std::get<std::int64_t>(cell.settings.workload.at("work_ns"));
+std::optional<std::int64_t> measured_work_ns(const Cell& cell) {
+  if (!cell.metrics.find(metrics::kTasksPerS)) return std::nullopt;
+  return fixed_work_ns(cell.key.workload, cell.settings);
 }
 
 void find_thresholds(TaskSizeCurve& curve) {
@@ -34,12 +31,18 @@ void find_thresholds(TaskSizeCurve& curve) {
 
 }  // namespace
 
+std::optional<std::int64_t> fixed_work_ns(const Label& workload, const CellSettings& settings) {
+  if (workload.name() != "spin" || std::get<std::string>(settings.workload.at("dist")) != "fixed")
+    return std::nullopt;
+  return std::get<std::int64_t>(settings.workload.at("work_ns"));
+}
+
 std::vector<TaskSizeCurve> task_size_curves(const std::vector<Cell>& cells, unsigned cores) {
   // By workload: the ideal throughput of one worker, and what `inline` reached.
   std::map<Label, double> ideal_of_one;
   std::map<Label, double> without_pool;
   for (const Cell& cell : cells) {
-    if (!fixed_work_ns(cell)) continue;
+    if (!measured_work_ns(cell)) continue;
     if (cell.key.workers > 0)
       ideal_of_one[cell.key.workload] = cell.ideal_tasks_per_s / std::min(cell.key.workers, cores);
     if (cell.key.pool.name() == "inline")
@@ -47,7 +50,7 @@ std::vector<TaskSizeCurve> task_size_curves(const std::vector<Cell>& cells, unsi
   }
   std::map<std::pair<Label, unsigned>, TaskSizeCurve> by_pool;
   for (const Cell& cell : cells) {
-    const std::optional<std::int64_t> work_ns = fixed_work_ns(cell);
+    const std::optional<std::int64_t> work_ns = measured_work_ns(cell);
     if (!work_ns) continue;
     const auto& [pool, workload, workers] = cell.key;
     const double one =
@@ -64,7 +67,7 @@ std::vector<TaskSizeCurve> task_size_curves(const std::vector<Cell>& cells, unsi
   }
   std::vector<TaskSizeCurve> curves;
   for (auto& [key, curve] : by_pool) {
-    if (curve.by_work_ns.size() < 3) continue;
+    if (curve.by_work_ns.size() < kLeastCurvePoints) continue;
     if (curve.unfair.empty()) find_thresholds(curve);
     curves.push_back(std::move(curve));
   }

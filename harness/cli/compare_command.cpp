@@ -4,7 +4,6 @@
 
 #include "base/child.hpp"
 #include "base/files.hpp"
-#include "base/quantities.hpp"
 #include "base/usage_error.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
@@ -19,51 +18,49 @@
 namespace poolbench::detail {
 namespace {
 
-constexpr auto kGateFlags = std::to_array<FlagHelp>({
-    {"baseline", "EXE", "The poolbench command or runner to compare against"},
-    {"candidate", "EXE", "The one to judge"},
-    {"pairs", "N", "A fixed number of pairs, instead of as many as it takes"},
-    {"budget", "DURATION", "Time for the whole gate; 40s for each cell by default"},
-    {"metrics", "LIST", "tasks_per_s,p99_quiet_ns by default"},
-    {"margin", "LIST", "The worsening to tolerate, as in tasks_per_s=5%"},
-    {"out", "DIR", "Write compare.json, compare.md, junit.xml and a chart there"},
-});
-
-GateReport compare_as_asked(Flags flags, const std::vector<std::string>& folders) {
+GateReport compare_folders(Flags flags, const std::vector<std::string>& folders) {
   const auto metrics = parse_gated_metrics(flags);
   flags.erase("metrics");
   flags.erase("margin");
-  if (folders.size() == 2) {
-    if (!flags.empty()) {
-      throw UsageError(fmt::format("--{} does not apply to saved results", flags.begin()->first));
-    }
-    GateReport saved = compare_saved(open_results(folders[0]), open_results(folders[1]), metrics);
-    saved.baseline = folders[0];
-    saved.candidate = folders[1];
-    return saved;
+  if (!flags.empty()) {
+    throw UsageError(fmt::format("--{} does not apply to saved results", flags.begin()->first));
   }
-  if (!folders.empty() || !flags.contains("baseline") || !flags.contains("candidate")) {
+  GateReport saved = compare_saved(open_results(folders[0]), open_results(folders[1]), metrics);
+  saved.baseline = folders[0];
+  saved.candidate = folders[1];
+  return saved;
+}
+
+GateReport compare_as_asked(Flags flags, const std::vector<std::string>& folders,
+                            const std::filesystem::path& out) {
+  if (folders.size() == 2) return compare_folders(std::move(flags), folders);
+  const std::string baseline = take_flag(flags, "baseline");
+  const std::string candidate =
+      take_flag(flags, "candidate", baseline.starts_with(kGitPrefix) ? kWorkingTree : "");
+  if (!folders.empty() || baseline.empty() || candidate.empty()) {
     throw UsageError("compare needs --baseline and --candidate, or two results folders");
   }
-  GateRequest request{take_flag(flags, "baseline"), take_flag(flags, "candidate"), {}, metrics};
-  if (flags.contains("pairs")) {
-    request.pairs = parse_integer("--pairs", take_flag(flags, "pairs"), 1, kMostPairs);
-  }
-  if (flags.contains("budget")) {
-    request.budget =
-        parse_duration("--budget", take_flag(flags, "budget"), std::chrono::seconds(1));
-  }
-  // The baseline may have pools that this command lacks.
-  request.all_pools = flags.contains("pools") && normalized(flags.at("pools")) == "all";
-  if (request.all_pools) flags.erase("pools");
-  request.selection = parse_selection(flags);
-  return compare_executables(request);
+  const Recipe recipe = take_recipe(flags);
+  const GateRequest request = parse_gate_request(std::move(flags));
+  const auto runners = find_runners({baseline, candidate}, recipe, out);
+  const Side before = meet("--baseline", runners[0]);
+  GateReport report = compare_executables(request, before, meet("--candidate", runners[1]));
+  report.baseline = baseline;
+  report.candidate = candidate;
+  return report;
 }
 
 Action declare_compare(CLI::App& app) {
   const auto folders = std::make_shared<std::vector<std::string>>();
   app.add_option("DIR", *folders, "Or two saved results: the baseline, then the candidate");
-  FlagSet flag_set(app, kGateFlags);
+  FlagSet flag_set(
+      app, std::to_array<FlagHelp>({
+               {"baseline", "EXE", "The runner to compare against, or a commit as in git:main"},
+               {"candidate", "EXE", "The one to judge, or . for the working tree"},
+               {"budget", "DURATION", "Time for the whole gate; 40s for each cell by default"},
+               {"out", "DIR", "Write compare.json, compare.md, junit.xml and a chart there"},
+           }));
+  flag_set.add(app, kGateFlags);
   const auto* strict = add_switch(app, "--strict", "Fail on an inconclusive verdict too");
   const auto* json = add_switch(app, "--json", "Print one JSON object");
   flag_set.add_config(app);
@@ -72,7 +69,7 @@ Action declare_compare(CLI::App& app) {
     Flags flags = flag_set.values();
     const std::filesystem::path out = take_flag(flags, "out");
     const Descriptor claim = out.empty() ? Descriptor() : claim_folder(out);
-    const GateReport report = compare_as_asked(std::move(flags), *folders);
+    const GateReport report = compare_as_asked(std::move(flags), *folders, out);
     print_warnings(report.warnings);
     fmt::print("{}", *json ? gate_json(report) : gate_text(report));
     std::fflush(stdout);
@@ -82,11 +79,7 @@ Action declare_compare(CLI::App& app) {
       write_file(out / "junit.xml", gate_junit(report, static_cast<bool>(*strict)));
       try_to_draw_charts({"compare", out});
     }
-    if (report.verdict() == Verdict::inconclusive && !*strict) {
-      fmt::print(stderr, "warning: inconclusive; --strict would make that a failure\n");
-      return kExitFine;
-    }
-    return report.verdict() == Verdict::pass ? kExitFine : kExitFinding;
+    return gate_exit_status(report.verdict(), static_cast<bool>(*strict));
   };
 }
 

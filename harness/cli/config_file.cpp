@@ -21,9 +21,11 @@ bool quote_bare_value(std::string& line) {
   const std::size_t end = code.find_last_not_of(" \t\r,]") + 1;
   if (code.find_first_of("\"'") != std::string::npos || start >= end || end <= equals + 1)
     return false;
-  // Blanks part the names of a list, but not a number from its unit.
+  // Blanks part the names of a list, but not a number from its unit or the words of a command.
   std::string value = code.substr(start, end - start);
-  if (std::isdigit(static_cast<unsigned char>(value[0])) == 0) boost::replace_all(value, " ", ",");
+  const bool is_command = normalized(code.substr(0, equals)) == "build";
+  if (std::isdigit(static_cast<unsigned char>(value[0])) == 0 && !is_command)
+    boost::replace_all(value, " ", ",");
   line.replace(start, end - start, "'" + value + "'");
   return true;
 }
@@ -89,6 +91,8 @@ Flags override_config(Flags config, Flags typed) {
   };
   rules_out("rate", {"load"});
   rules_out("load", {"rate"});
+  rules_out("shard", {"slurm"});
+  rules_out("slurm", {"shard"});
   rules_out("trace", {"rate", "load", "arrivals"});
   typed.merge(config);
   return typed;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/quantities.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/compare/paired.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -43,6 +45,30 @@ std::vector<GatedMetric> parse_gated_metrics(const Flags& flags) {
     for (const auto& setting : split_list("--margin", *margins)) apply_margin(gated, setting);
   }
   return gated;
+}
+
+GateRequest parse_gate_request(Flags flags) {
+  GateRequest request{{}, parse_gated_metrics(flags)};
+  if (const auto* budget = find_flag(flags, "budget"))
+    request.budget = parse_duration("--budget", *budget, std::chrono::seconds(1));
+  // The baseline may have pools that this command lacks.
+  request.all_pools = flags.contains("pools") && normalized(flags.at("pools")) == "all";
+  if (request.all_pools) flags.erase("pools");
+  request.selection = parse_selection(flags);
+  request.pairs = request.selection.rounds;
+  if (const auto* pairs = find_flag(flags, "pairs"))
+    request.pairs = parse_integer("--pairs", *pairs, 1, kMostPairs);
+  return request;
+}
+
+Recipe take_recipe(Flags& flags) { return {take_flag(flags, "build"), take_flag(flags, "runner")}; }
+
+int gate_exit_status(Verdict verdict, bool strict) {
+  if (verdict == Verdict::inconclusive && !strict) {
+    fmt::print(stderr, "warning: inconclusive; --strict would make that a failure\n");
+    return kExitFine;
+  }
+  return verdict == Verdict::pass ? kExitFine : kExitFinding;
 }
 
 }  // namespace poolbench::detail

@@ -1,11 +1,30 @@
+// What `compare` and `history` share.
 #pragma once
 
-#include "harness/analysis/gate.hpp"
-#include "harness/store/flags.hpp"
+#include "harness/cli/flag_set.hpp"
+#include "harness/compare/sides.hpp"
+#include "harness/git/builder.hpp"
 
 namespace poolbench::detail {
 
-/// From `metrics` and `margin`, either of which may be absent. Throws UsageError.
+inline constexpr auto kGateFlags = std::to_array<FlagHelp>({
+    {"build", "COMMAND", "The shell command that builds a commit, in a copy of the repository"},
+    {"runner", "PATH", "The executable that it makes"},
+    {"pairs", "N", "A fixed number of pairs, instead of as many as it takes"},
+    {"metrics", "LIST", "tasks_per_s,p99_quiet_ns by default"},
+    {"margin", "LIST", "The worsening to tolerate, as in tasks_per_s=5%"},
+});
+
+/// From `metrics` and `margin`.
 std::vector<GatedMetric> parse_gated_metrics(const Flags& flags);
+
+/// From those, `pairs`, `budget` and the selection.
+GateRequest parse_gate_request(Flags flags);
+
+/// Removes `build` and `runner`.
+Recipe take_recipe(Flags& flags);
+
+/// Warns of an inconclusive verdict that it lets through.
+int gate_exit_status(Verdict verdict, bool strict);
 
 }  // namespace poolbench::detail

@@ -20,6 +20,7 @@ Action declare_report(CLI::App& app) {
       if (folders->size() > 1 || exists(folder / kResultsFile)) continue;
       if (exists(folder / "advice.json")) kind = "advise";
       if (exists(folder / "compare.json")) kind = "compare";
+      if (exists(folder / "history.json")) kind = "history";
       if (exists(folder / "explain.json")) kind = "explain";
     }
     folders->insert(folders->begin(), kind);

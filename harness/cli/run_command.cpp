@@ -1,33 +1,30 @@
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
 
+#include "base/child.hpp"
 #include "base/quantities.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
-#include "harness/output/charts.hpp"
-#include "harness/output/summary.hpp"
-#include "harness/store/results_file.hpp"
+#include "harness/cli/show_results.hpp"
+#include "harness/plan/shards.hpp"
+#include "harness/slurm/cluster_run.hpp"
 #include "harness/sweep/run.hpp"
 
 namespace poolbench::detail {
 namespace {
 
-int run_and_show(const RunRequest& request, bool draw) {
-  const Results results = run_into_folder(request);
-  fmt::print("{}\n", summary_text(results));
-  std::fflush(stdout);
-  fmt::print(stderr, "{}Results: {}\n", warnings_text(results),
-             (request.folder / kResultsFile).string());
-  if (!results.complete) {
-    fmt::print(stderr, "Interrupted. To finish: {}\n",
-               shell_line({program_invocation_name, "run", "--resume", "--out", request.folder}));
-    return kExitInterrupted;
+Results run_somewhere(const RunRequest& request, const Flags& typed) {
+  std::optional<unsigned> jobs;
+  if (const auto* text = find_flag(typed, "slurm"))
+    jobs = parse_integer("--slurm", *text, 1, kMostShards);
+  if (!jobs && !(request.resume && holds_cluster_run(request.folder)))
+    return run_into_folder(request);
+  if (request.shard) throw UsageError("--shard and --slurm cannot be used together");
+  try {
+    return run_on_cluster(request, jobs);
+  } catch (const Interrupted&) {
+    say_how_to_finish("run", request.folder);
+    throw;
   }
-  if (draw) try_to_draw_charts({"report", request.folder});
-  const bool failed =
-      std::ranges::any_of(results.cells, [](const Cell& cell) { return is_failure(cell.status); });
-  return failed ? kExitFinding : kExitFine;
 }
 
 Action declare_run(CLI::App& app) {
@@ -35,6 +32,8 @@ Action declare_run(CLI::App& app) {
                          {"preset", "NAME", "quick, standard (the default) or full"},
                          {"budget", "DURATION", "Start no further round after this time"},
                          {"out", "DIR", "Where results go; results/latest by default"},
+                         {"shard", "K/N", "Measure only the Kth of N parts, for merge to join"},
+                         {"slurm", "N", "Measure N parts as a Slurm job array, and join them"},
                      }));
   flags.add_config(app);
   const auto* resume = add_switch(app, "--resume", "Finish the run that --out holds");
@@ -52,7 +51,8 @@ Action declare_run(CLI::App& app) {
       request.budget = parse_duration("--budget", typed.at("budget"), std::chrono::seconds(1),
                                       std::chrono::hours(240));
     }
-    return run_and_show(request, !*no_report);
+    if (typed.contains("shard")) request.shard = parse_shard(typed.at("shard"));
+    return show_results(run_somewhere(request, typed), request.folder, !*no_report);
   };
 }
 

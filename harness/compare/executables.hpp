@@ -1,25 +1,14 @@
-// The gate on two executables, which may come from different commits. store/wire.hpp has
-// what they tell each other.
+// The gate on two executables.
 #pragma once
 
 #include "harness/compare/paired.hpp"
-#include "harness/model/plan.hpp"
-#include "harness/model/selection.hpp"
+#include "harness/compare/sides.hpp"
 
 namespace poolbench::detail {
 
-struct GateRequest {
-  std::string baseline;
-  std::string candidate;
-  Selection selection;
-  std::vector<GatedMetric> metrics;
-  std::optional<unsigned> pairs{};
-  std::optional<std::chrono::nanoseconds> budget{};
-  bool all_pools = false;  ///< Those of the baseline, in place of the selection's.
-};
-
-/// Throws UsageError if a path is no poolbench command, or if neither side accepts the selection.
-GateReport compare_executables(const GateRequest& request);
+/// Leaves the sides' names empty. Throws UsageError if neither side accepts the selection.
+GateReport compare_executables(const GateRequest& request, const Side& baseline,
+                               const Side& candidate);
 
 /// The cells that a gate would measure in this executable. What `describe` prints.
 Plan plan_gate(Selection selection);

@@ -47,6 +47,12 @@ Machine this_machine() {
           fmt::format("{} {}", system.sysname, system.release)};
 }
 
+std::string this_host() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
 Context this_context() {
   Context context{fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr))),
                   this_machine(),

@@ -7,6 +7,8 @@
 namespace poolbench::detail {
 
 Machine this_machine();
+/// Tells apart machines that are alike.
+std::string this_host();
 Context this_context();
 /// Leaves the wire's version to the caller.
 Listing this_listing();

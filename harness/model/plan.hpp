@@ -35,6 +35,26 @@ struct TraceFacts {
   std::string fingerprint;  ///< Of its tasks. Empty in the files of the first release.
 };
 
+inline constexpr unsigned kMostShards = 1000;
+
+struct ShardNumber {
+  unsigned number = 1;  ///< From 1.
+  unsigned count = 1;
+
+  [[nodiscard]] std::string text() const {
+    return std::to_string(number) + "/" + std::to_string(count);
+  }
+};
+
+/// Where a plan is one part of a larger one.
+struct Shard {
+  ShardNumber which{};
+  std::string command{};       ///< Of the whole plan.
+  std::string fingerprint{};   ///< Of its cells, and of how they were split.
+  std::vector<Label> order{};  ///< All its workloads.
+  std::string host{};
+};
+
 struct Plan {
   std::string command{};
   unsigned rounds = 1;                  ///< 0 for as many as it takes.
@@ -50,6 +70,7 @@ struct Plan {
   std::chrono::nanoseconds budget{};  ///< 0 for no limit.
   bool paired =
       true;  ///< Whether a round's pools run back to back, as in no run of the first release.
+  std::optional<Shard> shard{};
 };
 
 }  // namespace poolbench::detail

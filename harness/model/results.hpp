@@ -102,6 +102,14 @@ struct TaskSizeCurve {
   std::optional<BreakEven> break_even{};
 };
 
+/// Where some of the workloads of merged results were measured.
+struct MergedShard {
+  unsigned number;
+  std::string host;
+  Context context;
+  std::vector<Label> workloads{};
+};
+
 struct Results {
   Context context{};
   Plan plan{};
@@ -114,6 +122,7 @@ struct Results {
   std::vector<CellKey> missing{};
   std::vector<Comparison> comparisons{};
   std::vector<Recommendation> recommendations{};
+  std::vector<MergedShard> shards{};
 };
 
 }  // namespace poolbench::detail

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <sstream>
 
 #include "base/child.hpp"
+#include "base/text.hpp"
 
 namespace poolbench::detail {
 namespace {
@@ -26,10 +26,11 @@ std::string find_python() {
     candidates.emplace_back(chosen);
   } else {
     const char* path = std::getenv("PATH");
-    std::istringstream folders(fmt::format("{}:/usr/bin", path == nullptr ? "" : path));
-    for (std::string folder; std::getline(folders, folder, ':');) {
-      if (!folder.empty()) candidates.push_back(folder + "/python3");
-    }
+    for (const std::string& folder : split_at(path == nullptr ? "" : path, ':'))
+      candidates.push_back(folder + "/python3");
+    candidates.emplace_back("/usr/bin/python3");
+    // Where scripts/setup.sh puts what it takes from conda-forge.
+    candidates.push_back(built_charts_folder + "/../build/deps/env/bin/python3");
   }
   for (const std::string& python : candidates) {
     const char* probe =

@@ -5,6 +5,7 @@
 #include <boost/property_tree/xml_parser.hpp>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "harness/output/text_table.hpp"
 #include "harness/store/json.hpp"
 
@@ -12,10 +13,6 @@ namespace poolbench::detail {
 namespace {
 
 std::string metric_of(const GateRow& row) { return row.gated ? row.gated->metric->name : "all"; }
-
-std::string show_change(double ratio) {
-  return ratio >= kHugeRatio ? "unbounded" : fmt::format("{:+.1f}%", 100 * (ratio - 1));
-}
 
 TextTable gate_table(const GateReport& report) {
   TextTable table{{"cell", "metric", "verdict", "change", "interval", "margin", "could detect",
@@ -25,10 +22,7 @@ TextTable gate_table(const GateReport& report) {
     line.emplace_back(name_of(row.verdict));
     if (row.ratio) {
       line.insert(line.end(),
-                  {show_change(row.ratio->median),
-                   row.has_interval ? fmt::format("{} to {}", show_change(row.ratio->low),
-                                                  show_change(row.ratio->high))
-                                    : "none",
+                  {show_change(row.ratio->median), row.has_interval ? show_interval(row) : "none",
                    fmt::format("{:g}%", 100 * row.gated->margin),
                    row.has_interval
                        ? fmt::format("{:.0f}%", std::ceil(100 * row.gated->detectable(*row.ratio)))
@@ -55,46 +49,53 @@ std::vector<std::string> gate_notes(const GateReport& report) {
 }
 
 // XML 1.0 has no way to write most control characters, or bytes that are not UTF-8.
-std::string xml_safe(const std::string& text) {
-  std::string valid = Json::parse(json_text(text));
-  std::ranges::replace_if(valid, [](unsigned char byte) { return byte < ' '; }, ' ');
-  return valid;
-}
+std::string xml_safe(const std::string& text) { return one_line(Json::parse(json_text(text))); }
 
 }  // namespace
 
-std::string gate_text(const GateReport& report) {
-  std::string text = report.rows.empty() ? "" : align_table(gate_table(report), 3) + "\n";
-  for (const std::string& note : gate_notes(report)) text += fmt::format("  {}\n", note);
-  return text + fmt::format("Verdict: {}\n", name_of(report.verdict()));
+std::string show_change(double ratio) {
+  return ratio >= kHugeRatio ? "unbounded" : fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 
-std::string gate_json(const GateReport& report) {
-  Json rows = Json::array();
-  for (const GateRow& row : report.rows) {
-    Json& entry = rows.emplace_back(Json{{"pool", row.cell.pool},
-                                         {"workload", row.cell.workload},
-                                         {"workers", row.cell.workers},
-                                         {"metric", metric_of(row)},
-                                         {"verdict", name_of(row.verdict)},
-                                         {"reason", row.reason},
-                                         {"pairs", row.pairs}});
-    if (row.gated)
-      entry.update({{"better", row.gated->metric->direction()}, {"margin", row.gated->margin}});
-    if (row.ratio) entry.update({{"ratio", *row.ratio}, {"has_interval", row.has_interval}});
-    if (row.ratio && row.has_interval) entry["detectable"] = row.gated->detectable(*row.ratio);
-    if (row.raw_ratio) entry["raw_ratio"] = *row.raw_ratio;
-  }
-  return json_text({{"format", 1},
-                    {"verdict", name_of(report.verdict())},
-                    {"baseline", report.baseline},
-                    {"candidate", report.candidate},
-                    {"paired", report.paired},
-                    {"warnings", report.warnings},
-                    {"rows", rows}},
-                   2) +
-         '\n';
+std::string show_interval(const GateRow& row) {
+  if (!row.has_interval) return "no interval";
+  return fmt::format("{} to {}", show_change(row.ratio->low), show_change(row.ratio->high));
 }
+
+std::string gate_rows_text(const GateReport& report) {
+  std::string text = report.rows.empty() ? "" : align_table(gate_table(report), 3) + "\n";
+  for (const std::string& note : gate_notes(report)) text += fmt::format("  {}\n", note);
+  return text;
+}
+
+std::string gate_text(const GateReport& report) {
+  return gate_rows_text(report) + fmt::format("Verdict: {}\n", name_of(report.verdict()));
+}
+
+void to_json(Json& json, const GateRow& row) {
+  json = row.cell;
+  json.update({{"metric", metric_of(row)},
+               {"verdict", name_of(row.verdict)},
+               {"reason", row.reason},
+               {"pairs", row.pairs}});
+  if (row.gated)
+    json.update({{"better", row.gated->metric->direction()}, {"margin", row.gated->margin}});
+  if (row.ratio) json.update({{"ratio", *row.ratio}, {"has_interval", row.has_interval}});
+  if (row.ratio && row.has_interval) json["detectable"] = row.gated->detectable(*row.ratio);
+  if (row.raw_ratio) json["raw_ratio"] = *row.raw_ratio;
+}
+
+void to_json(Json& json, const GateReport& report) {
+  json = {{"format", 1},
+          {"verdict", name_of(report.verdict())},
+          {"baseline", report.baseline},
+          {"candidate", report.candidate},
+          {"paired", report.paired},
+          {"warnings", report.warnings},
+          {"rows", report.rows}};
+}
+
+std::string gate_json(const GateReport& report) { return json_text(report, 2) + '\n'; }
 
 std::string gate_markdown(const GateReport& report) {
   std::string text =

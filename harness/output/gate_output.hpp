@@ -6,6 +6,13 @@
 
 namespace poolbench::detail {
 
+/// "-7.5%".
+std::string show_change(double ratio);
+/// "-9.0% to -6.1%", for a row that has a ratio.
+std::string show_interval(const GateRow& row);
+
+/// gate_text, without the verdict.
+std::string gate_rows_text(const GateReport& report);
 std::string gate_text(const GateReport& report);
 std::string gate_json(const GateReport& report);
 std::string gate_markdown(const GateReport& report);

@@ -20,7 +20,8 @@ struct Registered : EigenAdapter {
 };
 
 // From version 5 on, the "world" stays 3 and is no part of the name.
-const bool kAdded = add_pool<Registered>("eigen", Origin::peer,
+const bool kAdded = add_pool<Registered>(
+    "eigen", Origin::peer,
 #ifdef EIGEN_PATCH_VERSION
     fmt::format("{}.{}.{}", EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION, EIGEN_PATCH_VERSION)
 #else

@@ -67,6 +67,12 @@ Plan read_plan_heading(const Json& json);
 void to_json(Json& json, const Context& context);
 void from_json(const Json& json, Context& context);
 
+// `output` writes these.
+struct GateRow;
+struct GateReport;
+void to_json(Json& json, const GateRow& row);
+void to_json(Json& json, const GateReport& report);
+
 namespace check {
 struct Finding;
 void to_json(Json& json, const Finding& finding);

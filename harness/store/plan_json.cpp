@@ -1,3 +1,4 @@
+#include "base/quantities.hpp"
 #include "harness/store/flags.hpp"
 #include "harness/store/json.hpp"
 
@@ -87,6 +88,11 @@ void to_json(Json& json, const Plan& plan) {
           {"workloads", plan.workloads},
           {"cells", plan.cells},
           {"warnings", plan.warnings}};
+  if (const auto& shard = plan.shard) {
+    json["shard"] = {{"number", shard->which.number}, {"count", shard->which.count},
+                     {"command", shard->command},     {"fingerprint", shard->fingerprint},
+                     {"order", shard->order},         {"host", shard->host}};
+  }
   if (const auto& trace = plan.trace) {
     json["trace"] = {{"file", trace->source.file},   {"columns", trace->source.columns},
                      {"speed", trace->source.speed}, {"tasks", trace->tasks},
@@ -103,6 +109,16 @@ Plan read_plan_heading(const Json& json) {
             json.at("seed"),    json.at("load"),   json.at("step_ns")};
   plan.budget = std::chrono::nanoseconds(json.value("budget_ns", std::int64_t{0}));
   plan.paired = json.value("paired", false);
+  if (const auto shard = json.find("shard"); shard != json.end()) {
+    const auto count =
+        parse_integer("a count of shards", shard->at("count").dump(), 1, kMostShards);
+    const auto number = parse_integer("a shard's number", shard->at("number").dump(), 1, count);
+    plan.shard = Shard{{static_cast<unsigned>(number), static_cast<unsigned>(count)},
+                       shard->at("command"),
+                       shard->at("fingerprint"),
+                       shard->at("order"),
+                       shard->at("host")};
+  }
   if (const Json& trace = json.at("trace"); !trace.is_null()) {
     plan.trace = {{trace.at("file"), trace.at("columns"), trace.at("speed")},
                   trace.at("tasks"),

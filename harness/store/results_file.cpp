@@ -127,6 +127,12 @@ void save_results(const std::filesystem::path& folder, const Results& results) {
   for (Json& cell : body["plan"]["cells"]) cell = Json(cell.at("spec"));
   for (Json& workload : body["workloads"])
     workload["findings"] = results.findings.at(workload["label"].get<Label>());
+  for (const MergedShard& shard : results.shards) {
+    body["shards"].push_back({{"number", shard.number},
+                              {"host", shard.host},
+                              {"context", shard.context},
+                              {"workloads", shard.workloads}});
+  }
   for (const auto& [metric, method] : results.methods) {
     body["metrics"].push_back({{"name", metric->name},
                                {"unit", metric->unit_name()},

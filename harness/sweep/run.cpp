@@ -7,10 +7,11 @@
 #include "base/text.hpp"
 #include "harness/analysis/analyse.hpp"
 #include "harness/analysis/differences.hpp"
+#include "harness/analysis/merging.hpp"
 #include "harness/machine/context.hpp"
 #include "harness/machine/disturbances.hpp"
 #include "harness/plan/planner.hpp"
-#include "harness/store/flags.hpp"
+#include "harness/plan/shards.hpp"
 #include "harness/store/journal.hpp"
 #include "harness/store/results_file.hpp"
 #include "harness/sweep/sweep.hpp"
@@ -21,25 +22,41 @@ namespace poolbench::detail {
 namespace {
 
 std::string repeat_command(const RunRequest& request) {
-  Flags flags = selection_flags(request.selection);
-  if (request.preset) flags["preset"] = kPresetNames.at(static_cast<std::size_t>(*request.preset));
-  if (request.budget) flags["budget"] = spell_duration(*request.budget);
-  return shell_line(with_flags({program_invocation_short_name, "run"}, flags));
+  return shell_line(with_flags({program_invocation_short_name, "run"}, repeat_flags(request)));
 }
 
-bool selects_anything(const RunRequest& request) {
-  return repeat_command(request) != repeat_command({});
+Plan outline(Planner& planner, const RunRequest& request, unsigned cores) {
+  Plan plan = planner.outline(make_preset(request.preset.value_or(PresetName::standard), cores));
+  if (request.budget) plan.budget = *request.budget;
+  if (request.shard) {
+    RunRequest whole = request;
+    whole.shard.reset();
+    plan.command = repeat_command(whole);
+    plan = take_shard(std::move(plan), *request.shard);
+    plan.shard->host = this_host();
+  }
+  plan.command = repeat_command(request);
+  return plan;
+}
+
+void refuse_to_resume_nothing(const RunRequest& request) {
+  if (request.resume && repeat_flags(request).empty())
+    throw UsageError(request.folder.string() + " holds no run to resume");
 }
 
 Run resume_run(const RunRequest& request) {
   const std::string refusal = "cannot resume " + request.folder.string();
   Run run = read_journal(request.folder);
-  if (selects_anything(request) && repeat_command(request) != run.plan.command) {
+  if (!repeat_flags(request).empty() && repeat_command(request) != run.plan.command) {
     throw UsageError(
         fmt::format("{} with another selection; it was begun as: {}", refusal, run.plan.command));
   }
   if (analyse(run).complete) return run;
   Differences changes = Differences().of(run.context, this_context());
+  if (run.plan.shard) {
+    changes.of(ResolvedParameters{{"the host", run.plan.shard->host}},
+               ResolvedParameters{{"the host", this_host()}});
+  }
   if (const auto& trace = run.plan.trace) {
     changes.of(*trace, describe_trace(trace->source, load_trace(trace->source)));
     for (PlannedCell& cell : run.plan.cells) cell.spec.trace = trace->source;  // Now with its copy.
@@ -71,31 +88,44 @@ void measure_into_journal(Run& run, const Journal& journal) {
 
 }  // namespace
 
+Flags repeat_flags(const RunRequest& request) {
+  Flags flags = selection_flags(request.selection);
+  if (request.preset) flags["preset"] = kPresetNames.at(static_cast<std::size_t>(*request.preset));
+  if (request.budget) flags["budget"] = spell_duration(*request.budget);
+  if (request.shard) flags["shard"] = request.shard->text();
+  return flags;
+}
+
+void check_request(const RunRequest& request) {
+  refuse_to_resume_nothing(request);
+  const unsigned cores = this_machine().usable_cores;
+  Planner planner(request.selection, cores, 1, run_own_trial);
+  outline(planner, request, cores);
+}
+
+void refuse_to_overwrite(const std::filesystem::path& folder) {
+  if (!has_journal(folder) && !std::filesystem::exists(folder / kResultsFile)) return;
+  throw UsageError(fmt::format("{} already holds results; choose another --out{}", folder.string(),
+                               has_journal(folder) ? ", or add --resume to run" : ""));
+}
+
 Results run_into_folder(const RunRequest& request) {
   const std::filesystem::path& folder = request.folder;
   const bool resuming = request.resume && has_journal(folder);
-  if (request.resume && !resuming && !selects_anything(request)) {
-    throw UsageError(folder.string() + " holds no run to resume");
-  }
+  if (!resuming) refuse_to_resume_nothing(request);
   const unsigned cores = this_machine().usable_cores;
   std::optional<Planner> planner;
   Run run;
   if (!resuming) {
     planner.emplace(request.selection, cores, calibrate_step().count(), run_own_trial);
-    run = {this_context(),
-           planner->outline(make_preset(request.preset.value_or(PresetName::standard), cores)),
-           own_methods()};
-    run.plan.command = repeat_command(request);
-    if (request.budget) run.plan.budget = *request.budget;
+    run = {this_context(), outline(*planner, request, cores), own_methods()};
   }
 
   const Descriptor claim = claim_folder(folder);
   if (resuming) {
     run = resume_run(request);
-  } else if (has_journal(folder) || std::filesystem::exists(folder / kResultsFile)) {
-    throw UsageError(fmt::format("{} already holds results; choose another --out{}",
-                                 folder.string(), has_journal(folder) ? ", or add --resume" : ""));
   } else {
+    refuse_to_overwrite(folder);
     planner->complete(run.plan);
   }
   const Journal journal(folder);
@@ -103,6 +133,19 @@ Results run_into_folder(const RunRequest& request) {
   if (!analyse(run).complete) measure_into_journal(run, journal);
   Results results = analyse(run);
   if (!resuming || rebuild_if_needed(folder)) save_results(folder, results);
+  return results;
+}
+
+Results merge_into_folder(const std::vector<std::string>& shards,
+                          const std::filesystem::path& folder) {
+  std::vector<ShardRun> runs;
+  for (const std::string& shard : shards) {
+    if (!has_journal(shard))
+      throw UsageError(shard + " holds no journal.jsonl, which run --shard writes and merge reads");
+    runs.push_back({shard, read_journal(shard)});
+  }
+  Results results = merge_shards(runs);
+  save_results(folder, results);
   return results;
 }
 

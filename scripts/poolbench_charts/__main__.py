@@ -13,6 +13,7 @@ def _parser() -> argparse.ArgumentParser:
     report = commands.add_parser("report", help="charts and a page from results.json")
     report.add_argument("folders", metavar="DIR", type=Path, nargs="+")
     for name, purpose in (("compare", "the gate's intervals from compare.json"),
+                          ("history", "each build against the oldest from history.json"),
                           ("advise", "P99 against offered load from advice.json"),
                           ("explain", "charts and a page from explain.json")):
         command = commands.add_parser(name, help=purpose)

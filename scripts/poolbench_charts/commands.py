@@ -7,6 +7,7 @@ from .charts.advice import advice
 from .charts.catalogue import Entry, align, catalogue
 from .charts.compare import VERDICT_STYLES, compare
 from .charts.explain import explain
+from .charts.history import HISTORY_STYLES, history
 from .charts.model import Chart
 from .charts.overview import overview
 from .drawing.render import Pictures, render, render_all
@@ -73,6 +74,8 @@ def run(command: str, folders: Sequence[Path]) -> Path:
     folder = folders[0]
     if command == "compare":
         return _single(folder, compare(read_json(folder / "compare.json")), VERDICT_STYLES)
+    if command == "history":
+        return _single(folder, history(read_json(folder / "history.json")), HISTORY_STYLES)
     if command == "explain":
         return _explain(folder)
     if command == "advise":

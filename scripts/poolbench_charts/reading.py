@@ -177,4 +177,7 @@ def read_run(folder: Path) -> Run:
         metrics=metrics,
         warnings=body["warnings"].sentences(),
         workloads=workloads,
-        task_size=task_size)
+        task_size=task_size,
+        processors={label.text(): shard["context"]["cpu_model"].shown()
+                    for shard in body["shards"].optional_items()
+                    for label in shard["workloads"].items()})

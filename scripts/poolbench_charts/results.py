@@ -157,6 +157,7 @@ class Run:
     warnings: list[str]
     workloads: list[Workload]
     task_size: list[TaskSize]
+    processors: dict[str, str]  # By workload, for a run that was merged from shards.
 
     @property
     def cells(self) -> list[Cell]:

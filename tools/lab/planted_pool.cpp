@@ -8,6 +8,7 @@
 
 #include "base/clocks.hpp"
 #include "base/random.hpp"
+#include "tools/lab/planting.hpp"
 #include "workloads/core/cpu_work.hpp"
 
 namespace poolbench::detail {
@@ -28,8 +29,10 @@ class PlantedPool {
 
   static Plant configure(unsigned workers, Parameters& parameters) {
     parameters.integer("twin", 0, 0, 9);  // Changes nothing but the name.
+    const char* more = std::getenv(kPlantedStepsVariable);
     return {workers,
-            static_cast<std::uint64_t>(parameters.integer("steps", 0, 0, 100'000'000)),
+            static_cast<std::uint64_t>(parameters.integer("steps", 0, 0, 100'000'000)) +
+                (more == nullptr ? 0 : std::stoull(more)),
             parameters.duration("delay", {}),
             parameters.duration("nap", {}),
             parameters.integer("hogs", 0, 0, kMaxWorkers),

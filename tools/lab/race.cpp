@@ -10,6 +10,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/flag_set.hpp"
+#include "harness/git/builder.hpp"
 #include "harness/machine/context.hpp"
 #include "harness/machine/disturbances.hpp"
 #include "harness/model/results.hpp"
@@ -197,8 +198,11 @@ class Race {
 };
 
 int run_race(const Flags& flags) {
-  const std::string earlier_release = flags.contains("earlier") ? flags.at("earlier") : "";
   const Selection selection = parse_selection(flags);
+  const std::string earlier_release =
+      find_runners({flags.contains("earlier") ? flags.at("earlier") : ""},
+                   {"make build", "build/release/poolbench"})
+          .front();
   std::vector<RaceRow> rows = race_rows(default_workers(), !earlier_release.empty());
   const auto leaves_out = [](const std::vector<Label>& chosen, const Label& label) {
     return !chosen.empty() && std::ranges::none_of(chosen, [&](const Label& each) {
@@ -232,11 +236,12 @@ int run_race(const Flags& flags) {
 
 Action declare_race(CLI::App& app) {
   const FlagSet flags(
-      app, std::to_array<FlagHelp>(
-               {{"rounds", "N", "21 by default"},
-                {"pools", "LIST", "Only these pools' rows"},
-                {"workloads", "LIST", "Only these rows"},
-                {"earlier", "FILE", "The command of an earlier release, to race its forks"}}));
+      app,
+      std::to_array<FlagHelp>(
+          {{"rounds", "N", "21 by default"},
+           {"pools", "LIST", "Only these pools' rows"},
+           {"workloads", "LIST", "Only these rows"},
+           {"earlier", "EXE", "An earlier release, as a file or git:REF, to race its forks"}}));
   return [flags] { return run_race(flags.values()); };
 }
 

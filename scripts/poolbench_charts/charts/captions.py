@@ -15,8 +15,9 @@ def sentences(*parts: str) -> str:
     return " ".join(part for part in parts if part)
 
 
-def machine(run: Run) -> str:
-    parts = (run.context["cpu_model"], counted(run.usable_cores, "usable core"),
+def machine(run: Run, workload: str = "") -> str:
+    parts = (run.processors.get(workload, run.context["cpu_model"]),
+             counted(run.usable_cores, "usable core"),
              "virtual machine" if run.virtual_machine else "", run.context["compiler"],
              run.context["date"][:10], "" if run.complete else "interrupted run")
     return " · ".join(part for part in parts if part)
@@ -76,4 +77,5 @@ def workload_chart(run: Run, workload: Workload, cells: Sequence[Cell], kind: st
                    caption: Sequence[str], rows: Sequence[Sequence[Panel | Board]]) -> Chart:
     """A chart of `cells`, with their warnings."""
     return Chart(kind, f"{workload.label}: {title}", workload.description, sentences(*caption),
-                 machine(run), rows, hollow="marked cell", warnings=_warnings(cells))
+                 machine(run, workload.label), rows, hollow="marked cell",
+                 warnings=_warnings(cells))

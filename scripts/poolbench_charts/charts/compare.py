@@ -39,14 +39,17 @@ class _Row:
     reason: str
 
 
+def cell_label(node: Node) -> str:
+    return " · ".join((shortened(node["pool"].text(), 32), shortened(node["workload"].text(), 32),
+                       size_name(node["workers"].count())))
+
+
 def _row(node: Node) -> _Row:
     ratio = node["ratio"].otherwise({})
     median, low, high = (ratio[key].optional_number() for key in ("median", "low", "high"))
     raw = node["raw_ratio"].optional_number()
-    label = " · ".join((shortened(node["pool"].text(), 32), shortened(node["workload"].text(), 32),
-                        size_name(node["workers"].count())))
     interval = (-math.inf if low is None else low - 1, math.inf if high is None else high - 1)
-    return _Row(label, node["metric"].shown(), node["better"].shown() == "higher",
+    return _Row(cell_label(node), node["metric"].shown(), node["better"].shown() == "higher",
                 node["margin"].otherwise(0).number(), None if median is None else median - 1,
                 interval if node["has_interval"].flag(True) else None,
                 None if raw is None else raw - 1, node["verdict"].choice(VERDICT_STYLES),

@@ -1,0 +1,36 @@
+#include "harness/cli/show_results.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/output/charts.hpp"
+#include "harness/output/summary.hpp"
+#include "harness/store/results_file.hpp"
+
+namespace poolbench::detail {
+
+void say_how_to_finish(const char* command, const std::filesystem::path& folder) {
+  fmt::print(stderr, "Interrupted. To finish: {}\n",
+             shell_line({program_invocation_name, command, "--resume", "--out", folder}));
+}
+
+int show_results(const Results& results, const std::filesystem::path& folder, bool draw) {
+  if (results.plan.cells.empty()) {
+    fmt::print("This shard is empty, since each workload stays whole on one machine.\n");
+    return kExitFine;
+  }
+  fmt::print("{}\n", summary_text(results));
+  std::fflush(stdout);
+  fmt::print(stderr, "{}Results: {}\n", warnings_text(results), (folder / kResultsFile).string());
+  if (!results.complete) {
+    say_how_to_finish("run", folder);
+    return kExitInterrupted;
+  }
+  if (draw) try_to_draw_charts({"report", folder});
+  const bool failed =
+      std::ranges::any_of(results.cells, [](const Cell& cell) { return is_failure(cell.status); });
+  return failed ? kExitFinding : kExitFine;
+}
+
+}  // namespace poolbench::detail

@@ -1,0 +1,38 @@
+// What two executables, which may come from different commits, can be compared on. store/wire.hpp
+// has what they tell each other.
+#pragma once
+
+#include "harness/analysis/gate.hpp"
+#include "harness/model/listing.hpp"
+#include "harness/model/plan.hpp"
+#include "harness/model/selection.hpp"
+
+namespace poolbench::detail {
+
+struct GateRequest {
+  Selection selection;
+  std::vector<GatedMetric> metrics;
+  std::optional<unsigned> pairs{};
+  std::optional<std::chrono::nanoseconds> budget{};
+  bool all_pools = false;  ///< Those of the baseline, in place of the selection's.
+};
+
+struct Side {
+  std::string path;
+  Listing listing{};
+};
+
+/// Throws UsageError, naming `flag`, if the path is no poolbench command.
+Side meet(const char* flag, const std::string& typed);
+
+struct CommonGround {
+  std::vector<GatedMetric> metrics;
+  std::vector<PlannedCell> cells;
+};
+
+/// What only one side has becomes a row or a warning of `report`. Throws UsageError if neither side
+/// accepts the selection.
+CommonGround common_ground(const GateRequest& request, const Side& baseline, const Side& candidate,
+                           GateReport& report);
+
+}  // namespace poolbench::detail

@@ -1,0 +1,131 @@
+#include "harness/git/builder.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "harness/machine/context.hpp"
+
+namespace poolbench::detail {
+namespace {
+
+constexpr std::chrono::hours kLongestBuild(6);
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::filesystem::path cache_home() {
+  const std::filesystem::path chosen = variable("XDG_CACHE_HOME");
+  if (chosen.is_absolute()) return chosen / "poolbench";
+  if (variable("HOME").empty()) throw UsageError("set HOME or XDG_CACHE_HOME, to keep builds in");
+  return std::filesystem::absolute(variable("HOME")) / ".cache/poolbench";
+}
+
+// An old build beside a new one would show a change of these as a change of the code.
+std::string toolchain(const Repository& repository) {
+  std::string facts =
+      run_tool({"sh", "-c", "${CXX:-c++} --version"}, std::chrono::minutes(1)).report;
+  for (const char* name : {"CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_BUILD_TYPE",
+                           "CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE"}) {
+    facts += variable(name) + '\n';
+  }
+  // A runner links poolbench, unless the repository is poolbench's own.
+  const std::string own = harness_build().commit;
+  return repository.has(own.substr(0, own.find('-'))) ? facts : facts + POOLBENCH_VERSION + own;
+}
+
+}  // namespace
+
+Builder::Builder(Recipe recipe) : recipe_(std::move(recipe)) {
+  if (recipe_.build.empty() || recipe_.runner.empty()) {
+    throw UsageError(
+        "building from git needs --build, a shell command, and --runner, the executable that it "
+        "makes");
+  }
+  recipe_.runner = recipe_.runner.lexically_normal();
+  const std::filesystem::path from_top = (repository_.prefix() / recipe_.runner).lexically_normal();
+  if (from_top.is_absolute() || *from_top.begin() == "..") {
+    throw UsageError(fmt::format(
+        "--runner must be a relative path within the repository, since each commit is built in a "
+        "copy; '{}' is not",
+        recipe_.runner.string()));
+  }
+  cache_ = cache_home() /
+           fingerprint({(repository_.top() / repository_.prefix()).string(), "\n", recipe_.build,
+                        "\n", recipe_.runner.string(), "\n", toolchain(repository_)});
+}
+
+std::filesystem::path Builder::build(const Commit& commit) const {
+  return build_in(cache_ / commit.hash, "commit " + commit.short_hash(), commit,
+                  repository_.tree_of(commit));
+}
+
+std::filesystem::path Builder::build_working_tree(const std::filesystem::path& out) const {
+  const std::filesystem::path scratch = cache_ / "snapshot";
+  const Descriptor claim = claim_folder(scratch);
+  for (const auto& old : std::filesystem::directory_iterator(scratch)) remove_all(old.path());
+  std::vector outputs{cache_.parent_path(), *recipe_.runner.begin()};
+  if (!out.empty()) outputs.push_back(out);
+  const Repository::Tree tree = repository_.snapshot(scratch, outputs);
+  const Commit head = repository_.resolve("HEAD");
+  if (tree.hash == repository_.tree_of(head).hash) return build(head);
+  return build_in(cache_ / "working-tree", "the working tree", head, tree);
+}
+
+std::filesystem::path Builder::build_in(const std::filesystem::path& entry, const std::string& name,
+                                        const Commit& commit, const Repository::Tree& tree) const {
+  const std::filesystem::path copy = entry / "source";
+  const std::filesystem::path folder = copy / repository_.prefix();
+  std::filesystem::path runner = (folder / recipe_.runner).lexically_normal();
+  const std::filesystem::path stamp = entry / "built";
+  if (exists(stamp) && read_file(stamp, 1) == tree.hash && exists(runner)) return runner;
+
+  const Descriptor claim = claim_folder(entry);
+  remove(stamp);
+  remove_all(copy);
+  fmt::print(stderr, "Building {}.\n", name);
+  try {
+    repository_.copy_to(copy, commit, tree);
+  } catch (const UsageError& error) {
+    throw BuildFailure(name, fmt::format("cannot be checked out: {}", error.what()));
+  }
+  const ChildResult built = run_tool({"sh", "-c", "exec 1>&2\n" + recipe_.build}, kLongestBuild,
+                                     away_from_repository(folder));
+  const std::filesystem::path log = entry / "build.log";
+  write_file(log, built.output);
+  if (!built.succeeded()) {
+    throw BuildFailure(name, fmt::format("does not build: the command {}; see {}",
+                                         one_line(built.account()), log.string()));
+  }
+  if (!is_regular_file(runner) || access(runner.c_str(), X_OK) != 0) {
+    throw BuildFailure(name,
+                       fmt::format("does not build: the command made no executable {}; see {}",
+                                   recipe_.runner.string(), log.string()));
+  }
+  write_file(stamp, tree.hash);
+  return runner;
+}
+
+std::vector<std::string> find_runners(std::vector<std::string> typed, const Recipe& recipe,
+                                      const std::filesystem::path& out) {
+  const auto is_commit = [](const std::string& side) { return side.starts_with(kGitPrefix); };
+  const auto is_tree = [](const std::string& side) { return side == kWorkingTree || side == "./"; };
+  if (std::ranges::none_of(typed, is_commit) && std::ranges::none_of(typed, is_tree)) return typed;
+  const Builder builder(recipe);
+  // A mistyped name is found before any build.
+  std::map<std::string, Commit> commits;
+  for (const std::string& side : typed) {
+    if (is_commit(side))
+      commits[side] = builder.repository().resolve(side.substr(kGitPrefix.size()));
+  }
+  for (std::string& side : typed) {
+    if (is_commit(side)) side = builder.build(commits.at(side));
+    if (is_tree(side)) side = builder.build_working_tree(out);
+  }
+  return typed;
+}
+
+}  // namespace poolbench::detail

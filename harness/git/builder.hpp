@@ -1,0 +1,54 @@
+// Builds commits outside the working tree, and keeps the builds.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "base/usage_error.hpp"
+#include "harness/git/repository.hpp"
+
+namespace poolbench::detail {
+
+struct Recipe {
+  std::string build;             ///< A shell command.
+  std::filesystem::path runner;  ///< What it makes, from the folder that it runs in.
+};
+
+/// One commit that cannot be built, while others may be.
+struct BuildFailure : UsageError {
+  BuildFailure(const std::string& what, std::string cause)
+      : UsageError(what + " " + cause), reason(std::move(cause)) {}
+
+  std::string reason;
+};
+
+class Builder {
+ public:
+  /// Throws UsageError outside a repository, or if the recipe is incomplete.
+  explicit Builder(Recipe recipe);
+
+  [[nodiscard]] const Repository& repository() const { return repository_; }
+
+  /// These return the runner's path, and throw BuildFailure.
+  [[nodiscard]] std::filesystem::path build(const Commit& commit) const;
+  /// New files in `out`, where results go, are no part of the working tree.
+  [[nodiscard]] std::filesystem::path build_working_tree(const std::filesystem::path& out) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path build_in(const std::filesystem::path& entry,
+                                               const std::string& name, const Commit& commit,
+                                               const Repository::Tree& tree) const;
+
+  Recipe recipe_;
+  Repository repository_;
+  std::filesystem::path cache_;  // Of this repository and recipe.
+};
+
+inline constexpr std::string_view kGitPrefix = "git:";
+inline constexpr const char* kWorkingTree = ".";
+
+/// Builds those that were typed as `git:REF` or as the working tree, and leaves the others.
+std::vector<std::string> find_runners(std::vector<std::string> typed, const Recipe& recipe,
+                                      const std::filesystem::path& out = {});
+
+}  // namespace poolbench::detail
