@@ -1,7 +1,7 @@
-# Each job checks for the packages it needs and installs them; POOLBENCH_NO_APT=1 only lists them.
+# Each job installs the packages that it needs and does not find; scripts/setup.sh says from where.
 
 PRESET ?= standard
-PARTS ?= quiet pairs presets explain gate
+PARTS ?= quiet pairs presets explain gate history
 BUDGET ?= 5min
 SOAK_SECONDS ?= 600
 # The release whose forks `make race` must beat.
@@ -9,17 +9,18 @@ EARLIER ?= c4a6d0e
 ARGS ?=
 
 BUILD := build/release
+TOOLS := scripts/with-tools.sh
 POOLBENCH := $(BUILD)/poolbench
 LAB := $(BUILD)/tools/poolbench_lab
 
 # $(call build,PACKAGES,TARGETS,CMAKE FLAGS)
 define build
 	@scripts/setup.sh $(1)
-	@cmake --preset release --log-level=WARNING $(3) >/dev/null
-	@cmake --build $(BUILD) --target $(2)
+	@$(TOOLS) cmake --preset release --log-level=WARNING $(3) >/dev/null
+	@$(TOOLS) cmake --build $(BUILD) --target $(2)
 endef
 
-.PHONY: help build bench test test-aarch64 validate validate-traces race soak calibrate regress reference clean
+.PHONY: help build bench test test-slow test-aarch64 validate validate-traces race soak calibrate regress reference clean
 .NOTPARALLEL:
 
 help: ## Show this list
@@ -34,8 +35,13 @@ bench: build ## Sweep and draw into results/latest; PRESET=quick|standard|full, 
 
 test: ## Build and run every test
 	$(call build,test,all stealing_soak,-DPOOLBENCH_TESTS=ON)
-	ctest --test-dir $(BUILD) --output-on-failure -j 2
-	POOLBENCH_BUILD=$(BUILD) "$$(scripts/python.sh matplotlib pytest selenium)" -m pytest -q tests
+	$(TOOLS) ctest --test-dir $(BUILD) --output-on-failure -j 2
+	POOLBENCH_BUILD=$(BUILD) $(TOOLS) "$$($(TOOLS) scripts/python.sh matplotlib pytest selenium)" \
+	  -m pytest -q -rfEs tests
+
+test-slow: ## Check with Slurm, FetchContent, sanitizers, Clang and GCC 16; ARGS=some of those checks
+	$(call build,slow,poolbench)
+	scripts/test-slow.sh $(ARGS)
 
 test-aarch64: ## Run the pools' tests cross-compiled for Arm, under emulation
 	@scripts/setup.sh aarch64
@@ -53,26 +59,27 @@ validate-traces: ## Time the reading of traces, and check a recording against it
 
 race: ## Race our pools against their peers and targets (20 minutes); EARLIER= skips a second build
 	$(call build,bench,poolbench_lab stealing_footprint)
-	@earlier=$(if $(EARLIER),$$(scripts/build-ref.sh "$(EARLIER)")); \
-	  $(LAB) race $${earlier:+--earlier "$$earlier"} $(ARGS); raced=$$?; \
+	@$(TOOLS) $(LAB) race $(if $(EARLIER),--earlier "git:$(EARLIER)") $(ARGS); raced=$$?; \
 	  echo; $(BUILD)/tools/stealing_footprint && exit $$raced
 
 soak: ## Stress the stealing pool and account for every task; SOAK_SECONDS=600
 	$(call build,bench,stealing_soak)
 	$(BUILD)/tools/stealing_soak $(SOAK_SECONDS)
 
-calibrate: ## Measure how far answers can be trusted here; PARTS="quiet pairs presets explain gate", BUDGET=5min
+calibrate: ## Measure how far answers can be trusted here; PARTS="quiet pairs presets explain gate history", BUDGET=5min
 	$(call build,bench,poolbench poolbench_lab)
 	$(if $(filter quiet,$(PARTS)),$(LAB) calibrate-quiet)
 	$(if $(filter pairs,$(PARTS)),$(LAB) calibrate-pairs)
 	$(if $(filter presets,$(PARTS)),$(LAB) calibrate-presets --command $(POOLBENCH))
 	$(if $(filter explain,$(PARTS)),$(LAB) calibrate-explain)
 	$(if $(filter gate,$(PARTS)),$(LAB) calibrate-gate --budget $(BUDGET) $(ARGS))
+	$(if $(filter history,$(PARTS)),$(LAB) calibrate-history)
 
 regress: build ## Gate the working tree against BASE=<git ref>, into results/regress
-	@baseline=$$(scripts/build-ref.sh "$$BASE") && scripts/move-aside.sh results/regress && \
-	  $(POOLBENCH) compare --baseline "$$baseline" --candidate $(POOLBENCH) \
-	    --out results/regress $(ARGS)
+	@test -n "$$BASE" || { echo "Name the baseline, as in: make regress BASE=main" >&2; exit 2; }
+	@scripts/move-aside.sh results/regress
+	@$(TOOLS) $(POOLBENCH) compare --baseline "git:$$BASE" --candidate $(POOLBENCH) \
+	  --build 'make build' --runner $(POOLBENCH) --out results/regress $(ARGS)
 
 reference: build ## Refresh results/reference, which the docs quote
 	scripts/reference.sh $(POOLBENCH)

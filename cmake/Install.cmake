@@ -41,9 +41,19 @@ if(PROJECT_IS_TOP_LEVEL AND POOLBENCH_HARNESS)
   set(CPACK_GENERATOR DEB)
   set(CPACK_SOURCE_GENERATOR "")
   set(CPACK_STRIP_FILES ON)
-  set(CPACK_PACKAGE_CONTACT "The poolbench project" CACHE STRING "The Debian package's maintainer")
-  set(CPACK_PACKAGE_DESCRIPTION "Measures, checks and sizes thread pools, with charts. Includes six \
-pools as headers,\nand the CMake package that adds your own pool to the command.")
+  # Debian wants a name and an address. Whoever publishes a package should set their own.
+  set(CPACK_PACKAGE_CONTACT "The poolbench project <packages@poolbench.invalid>"
+      CACHE STRING "The Debian package's maintainer")
+  set(CPACK_DEBIAN_PACKAGE_HOMEPAGE "" CACHE STRING "The Debian package's home page")
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "benchmark and library of C++ thread pools")
+  set(CPACK_PACKAGE_DESCRIPTION "\
+poolbench compares thread pools by throughput and tail latency, recommends a
+pool and a size, and finds the commit that made a pool slower.
+
+This package has the command, six pools as C++20 headers, and the CMake
+package that adds your own pool to the command.")
+  set(CPACK_DEBIAN_PACKAGE_PRIORITY optional)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
@@ -52,6 +62,6 @@ pools as headers,\nand the CMake package that adds your own pool to the command.
   string(TOLOWER "${development}, zlib1g-dev" CPACK_DEBIAN_PACKAGE_DEPENDS)
   # Everything but the charts works without Python, and only a runner needs a compiler.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-matplotlib, python3-jinja2")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), g++ (>= 4:12)")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.25), g++ (>= 4:12), git, slurm-client")
   include(CPack)
 endif()

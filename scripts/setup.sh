@@ -1,13 +1,14 @@
 #!/bin/sh
-# Installs what a job needs and does not find: Debian packages, and what Debian lacks from
-# conda-forge.
+# Installs what a job needs and does not find: with apt, or else from conda-forge into build/deps.
 #
-#   scripts/setup.sh bench|test|ci|fuzz|aarch64
+#   scripts/setup.sh bench|test|ci|slow|fuzz|aarch64|newest|newest-test
 #
-# With POOLBENCH_NO_APT=1, or without apt, it only lists them.
+# POOLBENCH_NO_APT=1 keeps it from apt. POOLBENCH_CONDA=0 keeps it from conda-forge, and 1 makes it
+# take everything from there. With neither source, it lists what is missing.
 set -eu
 
-job=${1:?usage: setup.sh bench|test|ci|fuzz|aarch64}
+job=${1:?usage: setup.sh bench|test|ci|slow|fuzz|aarch64|newest|newest-test}
+root=$(cd "$(dirname "$0")/.." && pwd)
 required=""
 optional=""
 
@@ -21,7 +22,16 @@ header() {
   return 1
 }
 
-modules() { "$(dirname "$0")/python.sh" "$@" >/dev/null 2>&1; }
+modules() { "$root/scripts/python.sh" "$@" >/dev/null 2>&1; }
+
+recent_cmake() {
+  cmake --version 2>/dev/null | awk -F '[ .]' 'NR == 1 { found = $3 * 100 + $4 >= 325 } END { exit !found }'
+}
+
+recent_compiler() {
+  printf '#if __GNUC__ < 12 && __clang_major__ < 16\n#error\n#endif\n' |
+    ${CXX:-c++} -E -xc++ - >/dev/null 2>&1
+}
 
 # need PACKAGE TEST... and want PACKAGE TEST...; a job goes on without what it only wants.
 need() { package=$1; shift; "$@" || required="$required $package"; }
@@ -36,8 +46,8 @@ look() {
     need googletest test -d /usr/src/googletest
     return
   fi
-  need g++ program "${CXX:-c++}"
-  need cmake program cmake
+  need g++ recent_compiler
+  need cmake recent_cmake
   need ninja-build program ninja
   need libbenchmark-dev header benchmark/benchmark.h
   need libboost-dev header boost/asio.hpp
@@ -58,24 +68,35 @@ look() {
   fi
   if [ "$job" = bench ] || [ "$job" = fuzz ]; then return; fi
 
-  required="$required$optional"
-  optional=""
   need git program git
   need valgrind program valgrind
   need libgtest-dev header gtest/gtest.h
   need libgmock-dev header gmock/gmock.h
   need librapidcheck-dev header rapidcheck.h
-  need relacy-dev header relacy/relacy.hpp
-  need libbenchmark-tools test -e /usr/share/benchmark/compare.py
-  need "python3-pytest python3-scipy python3-selenium" modules matplotlib pytest scipy selenium
+  want relacy-dev header relacy/relacy.hpp
+  want libbenchmark-tools test -e /usr/share/benchmark/compare.py
+  need "python3-pytest python3-scipy python3-selenium" modules matplotlib jinja2 pytest scipy selenium
   need libglib2.0-dev header glib-2.0/glib.h
   need pkgconf program pkg-config
   need nginx-light daemon nginx
-  need chromium program chromium
-  need chromium-driver program chromedriver
+  # Ubuntu's package only leads to a snap, which a container cannot run.
+  if ! grep -qis ubuntu /etc/os-release; then
+    want chromium program chromium
+    want chromium-driver program chromedriver
+  fi
   if [ "$job" = test ]; then return; fi
 
+  required="$required$optional"
+  optional=""
   need clang-19 program clang++-19
+  if [ "$job" = slow ]; then
+    need libomp-19-dev test -e "$(clang++-19 -print-resource-dir 2>/dev/null)/include/omp.h"
+    need slurm-client program sbatch
+    need slurmctld daemon slurmctld
+    need slurmd daemon slurmd
+    need munge daemon munged
+    return
+  fi
   need clang-format-19 program clang-format-19
   need clang-tidy-19 program clang-tidy-19
   need "flake8 mypy" modules matplotlib flake8 mypy
@@ -83,45 +104,80 @@ look() {
   need file program file
 }
 
-# from_conda_forge FOLDER FILE WHAT ARGUMENTS... installs into build/deps/FOLDER, unless that has
-# FILE. A job goes on without.
-from_conda_forge() {
-  prefix=$(cd "$(dirname "$0")/.." && pwd)/build/deps/$1
-  if [ -e "$prefix/$2" ]; then return; fi
-  what=$3
-  shift 3
-  if [ "${POOLBENCH_NO_APT:-0}" = 0 ] && program micromamba; then
-    echo "Installing $what from conda-forge, in build/deps." >&2
-    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null && return
-  fi
-  echo "Going on without $what, which micromamba installs from conda-forge." >&2
+conda() { "$root/scripts/conda.sh" "$@"; }
+
+# The packages of environment.yml, up to the comment that names the job $1.
+listed_before() {
+  sed -n "/# For $1:/q; /^dependencies:/,\$s/^  - //p" "$root/environment.yml"
 }
 
-taskflow=taskflow/core/task_group.hpp
-if [ "$job" != fuzz ] && [ "$job" != aarch64 ] && ! header $taskflow; then
-  from_conda_forge taskflow include/$taskflow Taskflow --no-deps 'taskflow>=4,<5'
-fi
-if [ "$job" = ci ]; then
-  from_conda_forge clang bin/clang-tidy "clang-tidy 22" clang-tools=22.1 clang-22=22.1
-fi
+# The compiler and all libraries, which cannot be mixed with the system's.
+whole_environment() {
+  case $job in
+    bench) until=test ;;
+    test) until=none ;;
+    *) return 1 ;;
+  esac
+  # A build that began with the system's compiler cannot go on with this one.
+  stale=$(test -d "$root/build/deps/env" || echo "$root/build/release")
+  # shellcheck disable=SC2046
+  conda env $(listed_before $until) && rm -rf "$stale"
+}
+
+# Debian lacks these. A job goes on without Taskflow, and CI with the slower clang-tidy 19.
+extras() {
+  if [ "$job" = fuzz ] || [ "$job" = aarch64 ]; then return; fi
+  header taskflow/core/task_group.hpp || conda taskflow 'taskflow>=4,<5' ||
+    echo "Going on without Taskflow, which comes from conda-forge." >&2
+  if [ "$job" != ci ]; then return; fi
+  conda clang clang-tools=22.1 clang-22=22.1 || true
+  conda actionlint actionlint shellcheck || no_conda
+}
+
+no_conda() {
+  echo "This job needs conda-forge, through micromamba, mamba or conda on PATH." >&2
+  exit 2
+}
+
+# install_with_apt [SUDO...]
+install_with_apt() {
+  if [ "${POOLBENCH_NO_APT:-0}" != 0 ] || ! program apt-get || ! "$@" true 2>/dev/null; then return 1; fi
+  echo "Installing them with ${1:+sudo }apt-get; POOLBENCH_NO_APT=1 turns this off." >&2
+  "$@" apt-get update -qq || true
+  # One name that this system lacks would keep apt from installing any.
+  # shellcheck disable=SC2086
+  known=$(apt-cache show $required $optional 2>/dev/null | sed -n 's/^Package: //p')
+  # shellcheck disable=SC2086
+  "$@" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $known \
+    >/dev/null || true
+  look
+}
+
+# shellcheck disable=SC2046
+case $job in
+  newest) conda newest gxx=16 $(listed_before bench) || no_conda; exit ;;
+  newest-test) conda newest gxx=16 $(listed_before bench) gtest gmock rapidcheck || no_conda; exit ;;
+  bench | test)
+    if [ "${POOLBENCH_CONDA:-}" = 1 ] || [ -f "$root/build/deps/env/poolbench-packages.txt" ]; then
+      whole_environment || no_conda
+      exit
+    fi
+    ;;
+esac
 
 look
-if [ -z "$required$optional" ]; then exit 0; fi
-echo "Missing (as Debian names them):$required$optional" >&2
-
-if [ "${POOLBENCH_NO_APT:-0}" = 0 ] && program apt-get; then
-  sudo=""
-  if [ "$(id -u)" != 0 ]; then sudo=sudo; fi
-  echo "Installing them with ${sudo:+sudo }apt-get; POOLBENCH_NO_APT=1 turns this off." >&2
-  $sudo apt-get update -qq || true
-  # shellcheck disable=SC2086
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    $required $optional >/dev/null || true
-  look
+if [ -n "$required$optional" ]; then
+  echo "Missing (as Debian names them):$required$optional" >&2
+  # A password is asked for last.
+  may_ask=false
+  if [ "$(id -u)" = 0 ]; then install_with_apt || true; else install_with_apt sudo -n || may_ask=true; fi
+  if { [ -n "$required" ] || ! modules matplotlib jinja2; } && whole_environment; then exit; fi
+  if $may_ask && program sudo; then install_with_apt sudo || true; fi
 fi
 
 if [ -n "$required" ]; then
-  echo "Install these and try again:$required$optional" >&2
+  echo "Install these, or put micromamba on PATH, and try again:$required$optional" >&2
   exit 2
 fi
 if [ -n "$optional" ]; then echo "Going on without:$optional" >&2; fi
+extras

@@ -14,9 +14,12 @@ jobs:
     container: debian:12
     timeout-minutes: 30
     steps:
-      - run: apt-get update -qq && apt-get install -y -qq ca-certificates git make
-      - uses: actions/checkout@v4
+      - run: apt-get update -qq && apt-get install -y -qq bzip2 ca-certificates git make
+      - uses: actions/checkout@v6
       - run: git config --global --add safe.directory "$PWD"
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
       - run: bash .ci/run
 
   gate:
@@ -26,7 +29,7 @@ jobs:
     timeout-minutes: 20
     steps:
       - run: apt-get update -qq && apt-get install -y -qq ca-certificates git make
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
       - run: git config --global --add safe.directory "$PWD"
@@ -36,7 +39,7 @@ jobs:
       - if: ${{ !cancelled() && hashFiles('results/regress/compare.md') != '' }}
         run: cat results/regress/compare.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: gate
           path: results/regress

@@ -1,12 +1,15 @@
-# For a project with its own pool. Copy it to .github/workflows/.
+# For a project with its own pool. Copy it to .github/workflows/, and put the owner of your copy of
+# poolbench in place of OWNER. It needs no variable and no secret, so it works for forks too.
 #
 # It assumes that the project's CMakeLists.txt has find_package(poolbench) and
-# poolbench_add_runner(my_bench ...), and that the repository variable POOLBENCH_REPOSITORY names
-# poolbench's repository as owner/name. Both sides link one build of poolbench, so their trial
-# protocols always match.
+# poolbench_add_runner(my_bench ...).
 name: Pool gate
 
-on: pull_request
+on:
+  pull_request:
+  # Pull requests can read the caches of the main branch, but not each other's.
+  push:
+    branches: [main]
 
 permissions:
   contents: read
@@ -14,35 +17,15 @@ permissions:
 jobs:
   gate:
     runs-on: ubuntu-latest
-    container: debian:12
     timeout-minutes: 20
     steps:
-      - run: apt-get update -qq && apt-get install -y -qq ca-certificates git make
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - uses: OWNER/poolbench@main
         with:
-          repository: ${{ vars.POOLBENCH_REPOSITORY }}
-          path: poolbench
-      - uses: actions/checkout@v4
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: baseline
-      - uses: actions/checkout@v4
-        with:
-          path: candidate
-      - name: Install poolbench
-        run: make -C poolbench build && cmake --install poolbench/build/release
-      - name: Build both sides
-        run: |
-          for side in baseline candidate; do
-            cmake -S "$side" -B "build/$side" -G Ninja -DCMAKE_BUILD_TYPE=Release
-            cmake --build "build/$side" --target my_bench
-          done
-      - run: build/candidate/my_bench check --pools mine
-      - run: poolbench compare --baseline build/baseline/my_bench --candidate build/candidate/my_bench --out gate
-      - if: ${{ !cancelled() && hashFiles('gate/compare.md') != '' }}
-        run: cat gate/compare.md >> "$GITHUB_STEP_SUMMARY"
+          build: cmake -B b -DCMAKE_BUILD_TYPE=Release && cmake --build b --target my_bench
+          runner: b/my_bench
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: gate
-          path: gate
+          path: poolbench-gate

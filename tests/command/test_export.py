@@ -52,6 +52,13 @@ def test_bencher_has_bounds_for_each_measure(saved):
         "value": speed["median"], "lower_value": speed["low"], "upper_value": speed["high"]}
 
 
+def test_bencher_v1_has_a_variant_for_each_size(saved):
+    old, new = (json.loads(export(saved, name)) for name in ("bencher", "bencher-v1"))
+    assert "mutex/spin/workers:1" in old
+    assert old == {f"{name}/workers:{variant['parameters']['workers']}": variant["measures"]
+                   for name, variants in new.items() for variant in variants}
+
+
 def test_format_1_always_opens(tmp_path):
     shutil.copytree(FIXTURE, tmp_path / "old")
     rows = list(csv.DictReader(io.StringIO(export(FIXTURE, "csv"))))

@@ -51,7 +51,9 @@ def test_results_record_the_machine_and_repeat_the_run(tmp_path):
     assert ([cell["parameters"] for cell in cells(tmp_path / "b")]
             == [cell["parameters"] for cell in cells(tmp_path / "a")])
 
-    compared = call("/usr/share/benchmark/compare.py", "--no-color", "benchmarks",
+    if not os.path.exists(script := "/usr/share/benchmark/compare.py"):
+        pytest.skip("Google Benchmark's compare.py is missing: Debian has it in libbenchmark-tools")
+    compared = call(script, "--no-color", "benchmarks",
                     tmp_path / "a/results.json", tmp_path / "b/results.json",
                     program=sys.executable)
     assert compared.returncode == 0 and "mutex/sleep:wait=100us/workers:1" in compared.stdout

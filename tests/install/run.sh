@@ -6,7 +6,7 @@
 set -uo pipefail
 
 cases=(deb moved_prefix without_matplotlib pools_found pools_fetched optimisation misfits
-       duplicate_name own_repository runner_fetched)
+       duplicate_name own_repository action runner_fetched)
 if [[ $# -lt 1 || ! -x $1/poolbench ]]; then
   echo "usage: $0 BUILD_DIR [CASE...], where BUILD_DIR holds a built poolbench" >&2
   echo "cases: ${cases[*]}" >&2
@@ -90,6 +90,11 @@ case_deb() {
     dpkg-deb -f package/*.deb Depends | grep -F "$needed"
   done
   dpkg-deb -f package/*.deb Recommends | grep python3-matplotlib
+  for field in Package Version Architecture Section Priority Installed-Size; do
+    test -n "$(dpkg-deb -f package/*.deb $field)"
+  done
+  dpkg-deb -f package/*.deb Maintainer | grep -E '^[^<]+ <[^@ ]+@[^@ ]+>$'
+  test "$(dpkg-deb -f package/*.deb Description | grep -cE '^ .{1,78}$')" -ge 4
   dpkg-deb -x package/*.deb root
   cp -r root/usr/share/doc/poolbench/examples examples
   configure examples -DCMAKE_PREFIX_PATH="$work/root/usr"
@@ -188,6 +193,29 @@ case_own_repository() {
     grep -E '"flags":"-fsanitize-recover=address,bounds .*-O3"' runner.txt
     echo '// An edit.' >>own/squares.cpp
   done
+}
+
+# As in a pull request's job: a shallow checkout, with poolbench restored from the cache.
+case_action() {
+  new_project upstream find 'poolbench_add_runner(my_bench my_pool.cpp)'
+  commit() { git -C upstream -c user.name=test -c user.email=test@invalid commit -q -a -m "$1"; }
+  git init -q upstream
+  git -C upstream add .
+  commit base
+  export BASELINE RUNNER=b/my_bench OUT=gate ARGS="--pairs 2 --workloads 'spin:work=2 us'"
+  export BUILD='cmake -B b -DCMAKE_CXX_FLAGS=-O0 && cmake --build b'
+  export RUNNER_TEMP=$work/temp GITHUB_OUTPUT=$work/output GITHUB_STEP_SUMMARY=$work/summary
+  BASELINE=$(git -C upstream rev-parse HEAD)
+  sed -i 's/"mine"/"renamed"/' upstream/my_pool.cpp
+  commit change
+  git clone -q --depth 1 "file://$work/upstream" job
+  cd job
+  "$checkout/scripts/action.sh" prepare
+  cmake --install "$build" --prefix "$(sed -n 's/^prefix=//p' "$GITHUB_OUTPUT")"
+  fails "$checkout/scripts/action.sh" gate
+  grep 'poolbench: regression' "$GITHUB_STEP_SUMMARY"
+  grep 'lacks this cell' "$GITHUB_STEP_SUMMARY"
+  test "$(git status --porcelain)" = '?? gate/'
 }
 
 # This compiles the whole harness, so it goes without optimisation and without optional peers.

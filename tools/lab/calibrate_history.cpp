@@ -29,10 +29,14 @@ struct HistoryScenario {
   unsigned runs;
   std::size_t commits;
   double loss;
+  Flags flags;
 };
 
-constexpr auto kHistoryScenarios = std::to_array<HistoryScenario>(
-    {{"step", 10, 1, 0.15}, {"creep", 5, 10, 0.02}, {"nothing", 20, 0, 0}});
+// On a noisy host, quiet P99 takes all the time that it is given.
+const std::vector<HistoryScenario> kHistoryScenarios{
+    {"step", 10, 1, 0.15, {{"metrics", "tasks_per_s"}}},
+    {"creep", 5, 10, 0.02, {{"metrics", "tasks_per_s"}}},
+    {"nothing", 20, 0, 0, {{"budget", "40s"}}}};
 
 void run_git(std::vector<std::string> words) {
   words.insert(words.begin(), {"git", "-c", "user.name=calibration", "-c",
@@ -94,11 +98,12 @@ int calibrate_history(Flags flags) {
           1 + draw(scenario.commits, run) % (kPlantedCommits + 1 - scenario.commits);
       plant_repository(scenario, first, run);
 
+      Flags asked = scenario.flags;
+      asked.insert({{"pools", "planted"}, {"seed", std::to_string(run)}});
       const Clock::time_point start = Clock::now();
-      const History history =
-          trace_history({parse_gate_request({{"pools", "planted"}, {"seed", std::to_string(run)}}),
-                         {"install runner.sh runner", "runner"},
-                         fmt::format("HEAD~{}..HEAD", kPlantedCommits)});
+      const History history = trace_history({parse_gate_request(asked),
+                                             {"install runner.sh runner", "runner"},
+                                             fmt::format("HEAD~{}..HEAD", kPlantedCommits)});
       seconds.push_back(to_seconds(Clock::now() - start));
       builds.push_back(static_cast<double>(history.points.size()));
       ratios.push_back(history.gate.rows.at(0).ratio.value_or(Estimate{1}).median);

@@ -1,0 +1,37 @@
+# What scripts/setup.sh takes from conda-forge where apt cannot be used. It reads the list itself,
+# and stops at the comment that names a job which it is not doing.
+name: poolbench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx>=12
+  - cmake>=3.25
+  - ninja
+  - benchmark>=1.7
+  - cli11
+  - fmt>=9
+  - howardhinnant_date
+  - libboost-devel
+  - nlohmann_json
+  - rapidjson
+  - tomlplusplus
+  - zlib
+  - eigen
+  - taskflow>=4,<5
+  - tbb-devel
+  # For bench:
+  - jinja2
+  - matplotlib-base
+  # For test:
+  - git
+  - glib
+  - gtest>=1.17
+  - gmock
+  - nginx
+  - pkg-config
+  - pytest
+  - rapidcheck
+  - scipy
+  - selenium
+  - valgrind

@@ -1,0 +1,43 @@
+#!/bin/bash
+# `make test-slow`: the checks that take too long for CI.
+#
+#   scripts/test-slow.sh [slurm|fetch|sanitized|clang|newest]...
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+configure() { cmake --preset "$1" -DPOOLBENCH_WERROR=ON --log-level=WARNING >/dev/null; }
+
+check_slurm() { "$(scripts/python.sh pytest)" -m pytest -q tests/command/real_slurm.py; }
+
+check_fetch() { tests/install/run.sh build/release runner_fetched; }
+
+# Every pool on every workload. A report by a sanitizer ends a trial, which fails the run.
+check_sanitized() {
+  configure asan
+  cmake --build build/asan --target poolbench
+  rm -rf build/asan/sweep
+  build/asan/poolbench run --pools all --workloads all --threads 2 --rounds 1 --duration 10ms \
+    --timeout 2min --no-report --out build/asan/sweep >build/asan/sweep.txt
+}
+
+check_clang() {
+  configure clang
+  cmake --build build/clang --target all poolbench_lab stealing_soak stealing_footprint
+  ctest --test-dir build/clang --output-on-failure -j 2
+}
+
+# CI compiles only the command with these.
+check_newest() {
+  export POOLBENCH_TOOLS=newest
+  scripts/setup.sh newest-test
+  scripts/with-tools.sh cmake --preset newest -DPOOLBENCH_TESTS=ON --log-level=WARNING >/dev/null
+  scripts/with-tools.sh cmake --build build/newest --target all poolbench_lab stealing_soak
+  scripts/with-tools.sh ctest --test-dir build/newest --output-on-failure -j 2
+}
+
+[[ $# -gt 0 ]] || set -- slurm fetch sanitized clang newest
+for name in "$@"; do
+  printf '\n== %s (at %d s)\n' "$name" "$SECONDS"
+  ("check_$name")
+done
+printf '\n== All passed (at %d s)\n' "$SECONDS"
