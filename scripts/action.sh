@@ -16,6 +16,7 @@ prepare() {
     cd "$source"
     find CMakeLists.txt CMakePresets.json base cmake harness pools scripts workloads -type f -print0 |
       sort -z | xargs -0 sha256sum
+    # shellcheck disable=SC2016
     tools sh -c '${CXX:-c++} --version'
     dpkg-query -W 'lib*-dev' 2>/dev/null || true
     ls build/deps/*/conda-meta 2>/dev/null || true

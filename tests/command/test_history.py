@@ -90,8 +90,8 @@ def test_it_has_the_exit_statuses_of_the_gate():
 
 
 def test_a_build_that_measures_something_else_is_skipped():
-    _, report = runners(BASELINE, CANDIDATE, BASELINE,
-                        more=["--pools=mutex", "--workloads=revised", "--duration=5ms", "--pairs=1"])
+    _, report = runners(BASELINE, CANDIDATE, BASELINE, more=[
+        "--pools=mutex", "--workloads=revised", "--duration=5ms", "--pairs=1"])
     (skipped,) = report["skipped"]
     assert skipped["position"] == 1 and "different versions" in skipped["reason"]
 

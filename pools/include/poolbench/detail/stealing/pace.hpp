@@ -40,19 +40,22 @@ class BatchPace {
 /// A worker spins only if work has lately tended to come before the spin would end.
 class SpinPace {
  public:
-  explicit SpinPace(std::chrono::nanoseconds longest) : longest_(longest), gap_(longest) {}
+  explicit SpinPace(std::chrono::nanoseconds usual) : usual_(usual), gap_(usual) {}
 
   [[nodiscard]] std::chrono::nanoseconds budget() const {
     // Even a miss costs little at this length, beside the system calls of parking.
     constexpr std::chrono::nanoseconds kShortest = std::chrono::microseconds(1);
-    return gap_ < longest_ * 2 / 3 ? longest_ : std::min(kShortest, longest_);
+    if (gap_ >= usual_ * 2 / 3) return std::min(kShortest, usual_);
+    // Of random gaps, 1 in 400 is six times the mean. Parking in a steady stream was measured to
+    // slow many tasks, and not only the next.
+    return gap_ < usual_ / 2 ? std::clamp(6 * gap_, usual_, 2 * usual_) : usual_;
   }
 
   /// The cap lets a few short gaps outweigh one long pause.
-  void waited(std::chrono::nanoseconds gap) { gap_ += (std::min(gap, 3 * longest_) - gap_) / 8; }
+  void waited(std::chrono::nanoseconds gap) { gap_ += (std::min(gap, 3 * usual_) - gap_) / 8; }
 
  private:
-  std::chrono::nanoseconds longest_;
+  std::chrono::nanoseconds usual_;
   std::chrono::nanoseconds gap_;
 };
 

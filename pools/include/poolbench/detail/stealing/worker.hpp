@@ -32,14 +32,14 @@ struct Worker {
   using TaskSlot = typename Sync::template Slot<Task>;
   using TaskEntrance = Entrance<Task, Sync::kBlockItems, Sync>;
 
-  Worker(Scheduler<Sync>& owner, unsigned position, std::chrono::nanoseconds longest_spin,
+  Worker(Scheduler<Sync>& owner, unsigned position, std::chrono::nanoseconds usual_spin,
          bool hides_forks)
       : forks(hides_forks),
         number(position),
         scheduler(owner),
         victim(position),
         watched(position),
-        spin(longest_spin) {}
+        spin(usual_spin) {}
 
   // Forks are apart from tasks, so that a task that waits for one never picks up unrelated work.
   Deque<Task, Sync::kDequeItems, Sync> tasks;
