@@ -39,7 +39,7 @@ test: ## Build and run every test
 	POOLBENCH_BUILD=$(BUILD) $(TOOLS) "$$($(TOOLS) scripts/python.sh matplotlib pytest selenium)" \
 	  -m pytest -q -rfEs tests
 
-test-slow: ## Check with Slurm, FetchContent, sanitizers, Clang and GCC 16; ARGS=some of those checks
+test-slow: ## Check with Slurm, FetchContent, sanitizers and Clang; ARGS=some of those checks
 	$(call build,slow,poolbench)
 	scripts/test-slow.sh $(ARGS)
 

@@ -26,8 +26,8 @@ dependencies:
   # For test:
   - git
   - glib
-  - gtest>=1.17
   - gmock
+  - gtest
   - nginx
   - pkg-config
   - pytest

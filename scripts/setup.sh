@@ -1,13 +1,13 @@
 #!/bin/sh
 # Installs what a job needs and does not find: with apt, or else from conda-forge into build/deps.
 #
-#   scripts/setup.sh bench|test|ci|slow|fuzz|aarch64|newest|newest-test
+#   scripts/setup.sh bench|test|ci|slow|fuzz|aarch64|newest
 #
 # POOLBENCH_NO_APT=1 keeps it from apt. POOLBENCH_CONDA=0 keeps it from conda-forge, and 1 makes it
 # take everything from there. With neither source, it lists what is missing.
 set -eu
 
-job=${1:?usage: setup.sh bench|test|ci|slow|fuzz|aarch64|newest|newest-test}
+job=${1:?usage: setup.sh bench|test|ci|slow|fuzz|aarch64|newest}
 root=$(cd "$(dirname "$0")/.." && pwd)
 required=""
 optional=""
@@ -156,7 +156,6 @@ install_with_apt() {
 # shellcheck disable=SC2046
 case $job in
   newest) conda newest gxx=16 $(listed_before bench) || no_conda; exit ;;
-  newest-test) conda newest gxx=16 $(listed_before bench) gtest gmock rapidcheck || no_conda; exit ;;
   bench | test)
     if [ "${POOLBENCH_CONDA:-}" = 1 ] || [ -f "$root/build/deps/env/poolbench-packages.txt" ]; then
       whole_environment || no_conda

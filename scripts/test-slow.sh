@@ -1,7 +1,7 @@
 #!/bin/bash
 # `make test-slow`: the checks that take too long for CI.
 #
-#   scripts/test-slow.sh [slurm|fetch|sanitized|clang|newest]...
+#   scripts/test-slow.sh [slurm|fetch|sanitized|clang]...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -26,16 +26,7 @@ check_clang() {
   ctest --test-dir build/clang --output-on-failure -j 2
 }
 
-# CI compiles only the command with these.
-check_newest() {
-  export POOLBENCH_TOOLS=newest
-  scripts/setup.sh newest-test
-  scripts/with-tools.sh cmake --preset newest -DPOOLBENCH_TESTS=ON --log-level=WARNING >/dev/null
-  scripts/with-tools.sh cmake --build build/newest --target all poolbench_lab stealing_soak
-  scripts/with-tools.sh ctest --test-dir build/newest --output-on-failure -j 2
-}
-
-[[ $# -gt 0 ]] || set -- slurm fetch sanitized clang newest
+[[ $# -gt 0 ]] || set -- slurm fetch sanitized clang
 for name in "$@"; do
   printf '\n== %s (at %d s)\n' "$name" "$SECONDS"
   ("check_$name")

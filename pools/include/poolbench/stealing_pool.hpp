@@ -24,7 +24,8 @@ struct StealingOptions {
   static constexpr std::size_t kUnbounded = detail::kUnbounded;
 
   unsigned workers = default_workers();
-  /// The longest that an idle worker spins. It does so only while work has been coming that often.
+  /// How long an idle worker spins, or up to twice that amid a steady stream. It does so only while
+  /// work has been coming that often.
   std::chrono::nanoseconds spin = detail::stealing::kUsualSpin;
   unsigned batch =
       detail::stealing::kUsualBatch;  ///< The most outside tasks that a worker claims at once.

@@ -23,8 +23,8 @@ class Scheduler {
   using TaskSlot = typename Worker::TaskSlot;
 
   /// Has `workers` at first, and room for `most`.
-  Scheduler(unsigned workers, unsigned most, std::chrono::nanoseconds longest_spin, Mode mode)
-      : longest_spin_(longest_spin),
+  Scheduler(unsigned workers, unsigned most, std::chrono::nanoseconds usual_spin, Mode mode)
+      : usual_spin_(usual_spin),
         workers_(most),
         in_use_(workers),
         sleep_(workers, most),
@@ -231,7 +231,7 @@ class Scheduler {
   static Local& local() noexcept { return Sync::template local<Local>(); }
 
   void make_worker(unsigned number) {
-    workers_[number] = std::make_unique<Worker>(*this, number, longest_spin_, hides_forks_);
+    workers_[number] = std::make_unique<Worker>(*this, number, usual_spin_, hides_forks_);
     made_ = number + 1;
   }
 
@@ -328,7 +328,7 @@ class Scheduler {
   const std::uint64_t id_ = new_id();
   Local& (*const home_)() noexcept = local;  // That of the binary that made the pool.
   const bool hides_forks_ = Sync::prepare_heavy_fence();
-  const std::chrono::nanoseconds longest_spin_;
+  const std::chrono::nanoseconds usual_spin_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::atomic<unsigned> made_{0};
   Atomic<unsigned> in_use_;
