@@ -43,15 +43,15 @@ def test_uncommitted_work_is_judged_and_left_untouched(repository):
 
 
 def test_each_commit_is_built_once(repository):
-    assert verdict(compare(repository)) == "pass" and repository.builds() == 1
+    assert compare(repository).returncode == 0 and repository.builds() == 1
     repository.use(CANDIDATE)
     for _ in range(2):
         assert verdict(compare(repository)) == "regression" and repository.builds() == 2
     repository.use(BASELINE)
     (repository.top / "note").touch()
-    assert verdict(compare(repository)) == "pass" and repository.builds() == 3
+    assert compare(repository).returncode == 0 and repository.builds() == 3
     repository.env["CXXFLAGS"] = "-O1"
-    assert verdict(compare(repository, candidate="git:main")) == "pass"
+    assert compare(repository, candidate="git:main").returncode == 0
     assert repository.builds() == 4
 
 

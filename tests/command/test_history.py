@@ -78,7 +78,7 @@ def test_runners_are_named_as_typed():
     assert (status, [step["at"] for step in report["steps"]]) == (1, [typed])
     assert len(report["points"]) == 4
     status, report = runners(CANDIDATE, BASELINE, BASELINE)
-    assert (status, report["verdict"], report["steps"]) == (0, "pass", [])
+    assert (status, report["steps"], report["creep"]) == (0, [], [])
 
 
 def test_it_has_the_exit_statuses_of_the_gate():

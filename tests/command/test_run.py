@@ -33,9 +33,11 @@ def test_every_pool_runs_every_workload(tmp_path):
 
 
 def test_no_pool_runs_more_tasks_at_once_than_it_has_workers(tmp_path):
-    run(tmp_path, pools="mutex,elastic,manager,polling,stealing,adaptive,asio,tbb,moodycamel,eigen",
-        workloads="sleep:wait=5ms", threads=4, duration="100ms", phases="throughput")
-    for cell in cells(tmp_path):
+    run(tmp_path, pools="all", workloads="sleep:wait=5ms", threads=4, duration="100ms",
+        phases="throughput")
+    sized = [cell for cell in cells(tmp_path) if cell["pool"] not in ("thread-per-task", "openmp")]
+    assert len(sized) >= 8
+    for cell in sized:
         assert 0 < median(cell, "tasks_per_s") <= 4 / 0.005 * 1.06
 
 
