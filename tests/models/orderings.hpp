@@ -100,6 +100,8 @@ inline const std::vector<SpareOrdering> kSpareOrderings{
      "A stale top fails the exchange. Chase and Lev's proof needs this load before the next, but "
      "Relacy never reorders a thread's own loads."},
     {{"deque.hpp", "has_items", "top_.load"}, "A stale top only makes the deque look fuller."},
+    {{"deque.hpp", "set_bottom_alone", "bottom_.store"},
+     "The heavy fence hands over the slot too, but ThreadSanitizer cannot see that fence."},
     {{"deque.hpp", "win_last", "compare_exchange"},
      "It decides the last item by being atomic, and the owner wrote that slot itself."},
     {{"deque.hpp", "win_last", "bottom_.store"},

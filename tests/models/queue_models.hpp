@@ -23,14 +23,15 @@ struct Tally {
   std::array<int, kItems> times{};
 };
 
-/// An owner wraps round its deque while two thieves steal.
+/// An owner, which may have begun alone, wraps round its deque while two thieves steal.
 class DequeModel final : public Model {
   static constexpr int kItems = 6;
 
   void thread(unsigned index) override {
     if (index == 0) return own();
     NumberSlot out;
-    for (int attempt = 0; index < 3 && attempt < 2; ++attempt) {
+    if (index >= 3 || !deque_.admit_thieves()) return;
+    for (int attempt = 0; attempt < 2; ++attempt) {
       if (deque_.steal(out)) tally_.take(out);
     }
   }
@@ -51,7 +52,7 @@ class DequeModel final : public Model {
 
   void after() override { tally_.require_each_once(); }
 
-  detail::stealing::Deque<int, 2, RelacySync> deque_;
+  detail::stealing::Deque<int, 2, RelacySync> deque_{rl::rand(2) == 0};
   Tally<kItems> tally_;
 };
 

@@ -123,6 +123,9 @@ TEST(WeakenedDeathTest, ShutdownNowHangsWithoutTheAbandonedBit) {
 }
 
 TEST(WeakenedDeathTest, EachHeavyFenceIsNeeded) {
+  for (const ModelMaker model : {make<DequeModel>, make<AbandonModel>}) {
+    expect_outcome(true, model, {"deque.hpp", "admit_thieves", "heavy_fence"}, Weaken::by_omitting);
+  }
   expect_outcome(true, make<ForkDequeModel>, {"fork_deque.hpp", "steal", "heavy_fence"},
                  Weaken::by_omitting);
   expect_outcome(true, make<PrivateForkModel>, {"fork_deque.hpp", "has_items", "heavy_fence"},

@@ -7,6 +7,9 @@
 // last item both race to raise `top_`. Unlike there, a thief reads the slot only *after* it has
 // won, since an item cannot be copied on speculation. It then raises `vacated_`, and the owner
 // reuses slots below `top_` only after seeing that every thief has left them.
+//
+// The only worker of a pool has no thieves until `shutdown_now`, and until then it does without
+// those fences. README.md has the rest, under "A worker alone".
 #pragma once
 
 #include <algorithm>
@@ -23,6 +26,9 @@ class Deque {
  public:
   using Slot = typename Sync::template Slot<T>;
 
+  /// If the owner starts `alone`, another thread must call `admit_thieves` before it steals.
+  explicit Deque(bool alone) : began_alone_(alone), alone_(alone) {}
+
   // For the owner.
 
   /// Whether `count` more items fit. A steal in progress can make it say no too early.
@@ -38,7 +44,9 @@ class Deque {
   Slot& free_slot(std::int64_t offset = 0) noexcept { return slot(end_ + offset); }
 
   /// Adds the next `count` slots. Partner of `has_items`: see README.md, "No lost wake-up".
-  void publish(std::int64_t count = 1) noexcept { bottom_.store(end_ += count, seq_cst); }
+  void publish(std::int64_t count = 1) noexcept {
+    if (!set_bottom_alone(end_ += count)) bottom_.store(end_, seq_cst);
+  }
 
   /// True means empty. False may be out of date.
   [[nodiscard]] bool surely_empty() const noexcept { return top_.load(relaxed) >= end_; }
@@ -46,7 +54,7 @@ class Deque {
   /// Takes the newest item.
   [[gnu::always_inline]] bool pop(Slot& out) noexcept {
     const std::int64_t last = end_ - 1;
-    bottom_.store(last, seq_cst);
+    if (!set_bottom_alone(last)) bottom_.store(last, seq_cst);
     const std::int64_t top = top_.load(seq_cst);
     if (top < last) [[likely]] {
       end_ = last;
@@ -58,6 +66,13 @@ class Deque {
   }
 
   // For any thread.
+
+  /// Returns false if the kernel refuses, and then only the owner may steal.
+  [[nodiscard]] bool admit_thieves() noexcept {
+    if (!began_alone_) return true;
+    alone_.store(false, relaxed);
+    return Sync::heavy_fence();
+  }
 
   /// Takes the oldest item. Fails only if the deque was empty.
   bool steal(Slot& out) noexcept {
@@ -88,6 +103,13 @@ class Deque {
 
   Slot& slot(std::int64_t index) noexcept { return slots_[index & (kCapacity - 1)]; }
 
+  [[gnu::always_inline]] bool set_bottom_alone(std::int64_t bottom) noexcept {
+    if (!alone_.load(relaxed)) return false;
+    bottom_.store(bottom, release);  // Partner: steal.
+    Sync::light_fence();
+    return alone_.load(relaxed);
+  }
+
   [[gnu::noinline]] bool win_last(std::int64_t top, std::int64_t last) noexcept {
     const bool won = top == last && top_.compare_exchange_strong(top, top + 1, seq_cst);
     if (won) ++won_by_owner_;
@@ -108,6 +130,8 @@ class Deque {
   std::int64_t end_ = 0;  // The owner's copy of `bottom_`, which is slow to read back.
   std::int64_t reusable_end_ = kCapacity;
   std::int64_t won_by_owner_ = 0;
+  const bool began_alone_;
+  typename Sync::template Atomic<bool> alone_;
 
   alignas(kApart) std::array<Slot, kCapacity> slots_;
 };

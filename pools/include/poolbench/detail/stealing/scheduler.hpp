@@ -201,7 +201,8 @@ class Scheduler {
     sleep_.close();
     sleep_.abandon();
     entrance_.await_leases();
-    for (TaskSlot task; take_any_task(task);) drop(task.get());
+    const bool may_steal = workers_.front()->tasks.admit_thieves();
+    for (TaskSlot task; take_any_task(task, may_steal);) drop(task.get());
   }
 
   /// Makes every worker's loop return. The pool must be closed and idle, or in a forked child.
@@ -231,7 +232,8 @@ class Scheduler {
   static Local& local() noexcept { return Sync::template local<Local>(); }
 
   void make_worker(unsigned number) {
-    workers_[number] = std::make_unique<Worker>(*this, number, usual_spin_, hides_forks_);
+    workers_[number] = std::make_unique<Worker>(*this, number, usual_spin_, has_heavy_fence_,
+                                                workers_.size() == 1);
     made_ = number + 1;
   }
 
@@ -310,11 +312,12 @@ class Scheduler {
     waking_.fetch_sub(1, release);
   }
 
-  bool take_any_task(TaskSlot& task) noexcept {
+  bool take_any_task(TaskSlot& task, bool may_steal) noexcept {
     Lane* cursor = nullptr;
     return entrance_.claim(cursor, 1, [&](auto, auto) -> TaskSlot& { return task; }) > 0 ||
-           std::ranges::any_of(workers(),
-                               [&](const auto& worker) { return worker->tasks.steal(task); });
+           (may_steal && std::ranges::any_of(workers(), [&](const auto& worker) {
+              return worker->tasks.steal(task);
+            }));
   }
 
   // Each shared library may have its own counter, which starts again if the library is reloaded.
@@ -327,7 +330,7 @@ class Scheduler {
 
   const std::uint64_t id_ = new_id();
   Local& (*const home_)() noexcept = local;  // That of the binary that made the pool.
-  const bool hides_forks_ = Sync::prepare_heavy_fence();
+  const bool has_heavy_fence_ = Sync::prepare_heavy_fence();
   const std::chrono::nanoseconds usual_spin_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::atomic<unsigned> made_{0};

@@ -33,8 +33,9 @@ struct Worker {
   using TaskEntrance = Entrance<Task, Sync::kBlockItems, Sync>;
 
   Worker(Scheduler<Sync>& owner, unsigned position, std::chrono::nanoseconds usual_spin,
-         bool hides_forks)
-      : forks(hides_forks),
+         bool has_heavy_fence, bool alone)
+      : tasks(has_heavy_fence && alone),
+        forks(has_heavy_fence),
         number(position),
         scheduler(owner),
         victim(position),
