@@ -3,6 +3,7 @@
 
 #include <sched.h>
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -22,22 +23,25 @@ inline std::vector<pid_t> list_threads() {
   return threads;
 }
 
+/// One cpu_set_t is too small for the largest machines that Linux supports.
+using CpuSet = std::array<cpu_set_t, 8192 / CPU_SETSIZE>;
+
 /// The numbers of the CPUs that this thread may run on.
 inline std::vector<int> allowed_cpus() {
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
+  CpuSet allowed{};
+  sched_getaffinity(0, sizeof allowed, allowed.data());
   std::vector<int> cpus;
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
+  for (int cpu = 0; cpu < 8 * int{sizeof allowed}; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof allowed, allowed.data())) cpus.push_back(cpu);
   }
   return cpus;
 }
 
 /// Keeps this thread on one CPU.
 inline void pin_to_cpu(int cpu) {
-  cpu_set_t one{};
-  CPU_SET(cpu, &one);
-  sched_setaffinity(0, sizeof one, &one);
+  CpuSet one{};
+  CPU_SET_S(cpu, sizeof one, one.data());
+  sched_setaffinity(0, sizeof one, one.data());
 }
 
 /// The clock that pthread_getcpuclockid would give, if the thread's handle were known.

@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
 #include <system_error>
-#include <vector>
 
 #include <fmt/format.h>
 
 #include "base/clocks.hpp"
+#include "base/threads.hpp"
 #include "harness/check/scenario.hpp"
 #include "harness/check/tasks.hpp"
 
@@ -51,13 +50,11 @@ void report_cpu_use(Probe& probe) {
 
 // Every thread, since some pools share theirs between instances.
 void pin_process_to_one_cpu() {
-  const auto cpu = static_cast<unsigned>(sched_getcpu());
-  std::vector<cpu_set_t> mask(cpu / CPU_SETSIZE + 1);
-  const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
-  CPU_SET_S(cpu, bytes, mask.data());
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-    if (sched_setaffinity(std::stoi(thread.path().filename()), bytes, mask.data()) != 0 &&
-        errno != ESRCH) {
+  const int cpu = sched_getcpu();
+  CpuSet mask{};
+  CPU_SET_S(cpu, sizeof mask, mask.data());
+  for (const pid_t thread : list_threads()) {
+    if (sched_setaffinity(thread, sizeof mask, mask.data()) != 0 && errno != ESRCH) {
       throw std::system_error(errno, std::generic_category(), "sched_setaffinity");
     }
   }

@@ -1,8 +1,6 @@
 // What the registrations of our own pools share.
 #pragma once
 
-#include <sched.h>
-
 #include <array>
 #include <cstdint>
 #include <initializer_list>
@@ -12,6 +10,7 @@
 #include <poolbench/detail/pool_entry.hpp>
 #include <poolbench/thread_options.hpp>
 
+#include "base/threads.hpp"
 #include "workloads/core/parameter_set.hpp"
 
 namespace poolbench::detail {
@@ -61,11 +60,7 @@ inline ThreadOptions read_thread_options(Parameters& parameters) {
     ParameterSet::omit(parameters, "pin");
     return options;
   }
-  CpuMask mask{};
-  sched_getaffinity(0, sizeof mask, mask.data());
-  for (unsigned cpu = 0; cpu < 8 * sizeof mask; ++cpu) {
-    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) options.cpus.push_back(cpu);
-  }
+  for (const int cpu : allowed_cpus()) options.cpus.push_back(static_cast<unsigned>(cpu));
   return options;
 }
 
