@@ -88,8 +88,10 @@ def test_redrawing_gives_the_same_bytes(tmp_path):
 @pytest.mark.parametrize("command, fixture, picture, expected", [
     ("report", "format-1", "overview", "This run has no pairs"),
     ("compare", "compare-1", "compare", "Baseline: planted_baseline"),
-    ("advise", "advice-1", "advice", "Use mutex with 3 workers")])
-def test_files_of_the_first_release_are_drawn(tmp_path, command, fixture, picture, expected):
+    ("advise", "advice-1", "advice", "Use mutex with 3 workers"),
+    ("explain", "explain-1", "explain-1", "queued"),
+    ("history", "history-1", "history", "Step at 83170c266cb3")])
+def test_files_of_every_release_are_drawn(tmp_path, command, fixture, picture, expected):
     folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / fixture, tmp_path / "old")
     assert commands.run(command, [folder]).exists() and (folder / f"{picture}.png").exists()
     assert expected in " ".join(words(folder / f"{picture}.svg"))

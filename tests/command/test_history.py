@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 from xml.etree import ElementTree
@@ -6,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from repository import BUILD, SLOW, Repository
-from runner import BASELINE, CANDIDATE, POOLBENCH, call, eventually
+from runner import BASELINE, CANDIDATE, FIXTURES, POOLBENCH, call, eventually
 
 SUBJECT = "Add <b>$x$</b> | \x1b[31m*locks*"
 
@@ -103,6 +104,16 @@ def test_a_runner_that_changed_is_not_resumed(tmp_path):
     script.write_text(script.read_text() + "\n")
     done = call("history", "--resume", "--out", tmp_path / "out")
     assert done.returncode == 2 and f"{script} differs" in done.stderr
+
+
+def test_a_journal_of_format_1_is_read_and_kept_from_other_builds(tmp_path):
+    out = shutil.copytree(FIXTURES / "half-finished-history-1", tmp_path / "out")
+    stored = (out / "history.jsonl").read_text()
+    for name in "old", "new":
+        (tmp_path / name).symlink_to(BASELINE)
+    done = call("history", "--resume", "--out", out, cwd=tmp_path)
+    assert done.returncode == 2 and "./new differs" in done.stderr
+    assert (out / "history.jsonl").read_text() == stored
 
 
 @pytest.mark.parametrize("arguments, message", [

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from runner import call, cells, load, run
+from runner import FIXTURES, call, cells, load, run
 
 PLAN = {"pools": "mutex,stealing", "workloads": "empty,sleep,primes,spin", "threads": "1,2",
         "duration": "3ms", "phases": "throughput"}
@@ -48,6 +48,16 @@ def test_three_shards_hold_the_cells_of_the_whole_plan(shards):
         assert own and own == [cell for cell in merged["cells"]
                                if cell["workload"] in shard["workloads"]]
     assert "already holds results" in merge(shards, "1", "2", "3").stderr
+
+
+def test_shards_of_format_1_always_merge(tmp_path):
+    shards = shutil.copytree(FIXTURES / "shards-1", tmp_path / "shards")
+    assert merge(shards, "1", "2").returncode == 0
+    lines = [json.loads(line) for journal in shards.glob("[12]/journal.jsonl")
+             for line in journal.read_text().splitlines()]
+    stored = sorted(line["trial"]["metrics"]["tasks_per_s"] for line in lines if "trial" in line)
+    assert len(stored) == 4
+    assert sorted(row["tasks_per_s"] for row in load(shards / "merged")["benchmarks"]) == stored
 
 
 @pytest.mark.parametrize("names, messages", [
