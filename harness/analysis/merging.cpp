@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "base/sorting.hpp"
 #include "base/text.hpp"
 #include "base/usage_error.hpp"
 #include "harness/analysis/analyse.hpp"
@@ -97,7 +98,7 @@ void add_part(Results& all, const Results& part) {
 
 void restore_order(Results& all, const std::vector<Label>& order) {
   const auto sort = [&](auto& items, auto workload_of) {
-    std::ranges::stable_sort(items, {}, [&](const auto& item) {
+    sort_keeping_ties(items, [&](const auto& item) {
       return std::ranges::find(order, std::invoke(workload_of, item));
     });
   };

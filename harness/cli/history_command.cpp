@@ -33,7 +33,7 @@ HistoryRequest parse_history(Flags flags, const std::filesystem::path& out) {
   return request;
 }
 
-History history_in(const std::filesystem::path& out, Flags flags, bool resume) {
+History history_in(const std::filesystem::path& out, const Flags& flags, bool resume) {
   HistoryLog log = read_history_log(out);
   if (resume && (out.empty() || (flags.empty() && !log.heading)))
     throw UsageError("--resume needs an --out that holds a history");
@@ -81,7 +81,7 @@ Action declare_history(CLI::App& app) {
     if (*range) flags[kRangeKey] = range->results().front();
     const std::filesystem::path out = take_flag(flags, "out");
     const Descriptor claim = out.empty() ? Descriptor() : claim_folder(out);
-    const History history = history_in(out, std::move(flags), static_cast<bool>(*resume));
+    const History history = history_in(out, flags, static_cast<bool>(*resume));
     print_warnings(history.gate.warnings);
     fmt::print("{}", *json ? history_json(history) : history_text(history));
     std::fflush(stdout);

@@ -79,7 +79,8 @@ std::vector<TextTable> series_tables(const History& history) {
 std::string history_text(const History& history) {
   std::string text;
   for (const TextTable& table : series_tables(history)) text += align_table(table) + "\n";
-  text += gate_rows_text(history.gate) + "\n";
+  text += gate_rows_text(history.gate);
+  if (!text.ends_with("\n\n")) text += "\n";
   for (const std::string& line : history_findings(history)) text += one_line(line) + "\n";
   return text + fmt::format("Verdict: {}\n", name_of(history.gate.verdict()));
 }

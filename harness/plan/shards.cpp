@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/quantities.hpp"
+#include "base/sorting.hpp"
 #include "harness/analysis/task_size.hpp"
 
 namespace poolbench::detail {
@@ -54,7 +55,7 @@ ShardNumber parse_shard(const std::string& text) {
 
 Plan take_shard(Plan whole, ShardNumber which) {
   std::vector<Bundle> bundles = bundles_of(whole);
-  std::ranges::stable_sort(bundles, std::greater(), &Bundle::round_ms);
+  sort_keeping_ties(bundles, [](const Bundle& bundle) { return -bundle.round_ms; });
   // The longest first, each to the shard that has least so far.
   std::vector<std::int64_t> round_ms(which.count);
   std::map<Label, std::size_t> owners;

@@ -32,11 +32,12 @@ struct HistoryScenario {
   Flags flags;
 };
 
-// On a noisy host, quiet P99 takes all the time that it is given.
+// The last also judges quiet P99, which on a noisy host takes all the time that it is given.
 const std::vector<HistoryScenario> kHistoryScenarios{
     {"step", 10, 1, 0.15, {{"metrics", "tasks_per_s"}}},
     {"creep", 5, 10, 0.02, {{"metrics", "tasks_per_s"}}},
-    {"nothing", 20, 0, 0, {{"budget", "40s"}}}};
+    {"nothing", 20, 0, 0, {{"metrics", "tasks_per_s"}}},
+    {"defaults", 20, 0, 0, {}}};
 
 void run_git(std::vector<std::string> words) {
   words.insert(words.begin(), {"git", "-c", "user.name=calibration", "-c",
@@ -124,10 +125,11 @@ int calibrate_history(Flags flags) {
 }
 
 Action declare_calibrate_history(CLI::App& app) {
-  const FlagSet flags(app, std::to_array<FlagHelp>({
-                               {"scenarios", "LIST", "Only these of step, creep and nothing"},
-                               {"out", "DIR", "For the repository, and each run's output"},
-                           }));
+  const FlagSet flags(app,
+                      std::to_array<FlagHelp>({
+                          {"scenarios", "LIST", "Only these of step, creep, nothing and defaults"},
+                          {"out", "DIR", "For the repository, and each run's output"},
+                      }));
   return [flags] { return calibrate_history(flags.values()); };
 }
 

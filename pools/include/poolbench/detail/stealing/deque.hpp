@@ -45,7 +45,8 @@ class Deque {
 
   /// Adds the next `count` slots. Partner of `has_items`: see README.md, "No lost wake-up".
   void publish(std::int64_t count = 1) noexcept {
-    if (!set_bottom_alone(end_ += count)) bottom_.store(end_, seq_cst);
+    end_ += count;
+    if (!set_bottom_alone(end_)) bottom_.store(end_, seq_cst);
   }
 
   /// True means empty. False may be out of date.
