@@ -14,7 +14,8 @@ check_fetch() { tests/install/run.sh build/release runner_fetched; }
 # Every pool on every workload. A report by a sanitizer ends a trial, which fails the run.
 check_sanitized() {
   configure asan
-  cmake --build build/asan --target poolbench
+  cmake --build build/asan --target poolbench integration_test
+  ctest --test-dir build/asan --output-on-failure -R integration_test
   rm -rf build/asan/sweep
   build/asan/poolbench run --pools all --workloads all --threads 2 --rounds 1 --duration 10ms \
     --timeout 2min --no-report --out build/asan/sweep >build/asan/sweep.txt
