@@ -6,12 +6,14 @@ import re
 import pytest
 
 import synthetic
-from inspection import drawn_lines, drawn_words, marks
+from inspection import STYLES, drawn_lines, drawn_words, marks
 from poolbench_charts.charts.catalogue import align, catalogue
 from poolbench_charts.charts.compare import MAX_ROWS, compare
-from poolbench_charts.charts.model import Axis
+from poolbench_charts.charts.model import Axis, Point, Series
 from poolbench_charts.charts.reach import y_values
+from poolbench_charts.drawing.marks import Frame, Pen
 from poolbench_charts.drawing.scale import fit, ticks
+from poolbench_charts.drawing.sheet import Markers, Sheet, Text, letter_width
 from poolbench_charts.files import Node
 from poolbench_charts.styles import MAX_POOLS, on_dark, pool_styles
 from poolbench_charts.units import short
@@ -77,6 +79,20 @@ def test_a_straggler_does_not_set_the_axis_but_a_winner_does(charts, rate, on_sc
     scale = value_scale(chart.panels[0])
     assert (scale.low <= rate <= scale.high) == on_scale
     assert ("↓1k" in drawn_words(chart)) != on_scale
+
+
+def test_no_label_off_the_scale_covers_a_marker():
+    sheet = Sheet(10, 10, STYLES)
+    crowd = Series("polling", [Point(x, 0.00123) for x in range(1, 10)])
+    frame = Frame((1, 1, 3, 2), fit(Axis(""), [0, 10]), fit(Axis("", log=True), [1, 100]))
+    Pen(sheet, frame, "", [crowd]).series(crowd)
+    forms = [item.form for item in sheet.items]
+    labels = [form for form in forms if isinstance(form, Text)]
+    places = [place for form in forms if isinstance(form, Markers) for place in form.places]
+    assert labels and len(places) == 9
+    for label in labels:
+        half = len(label.words) * letter_width(label.size) / 2
+        assert all(y != label.place[1] or abs(x - label.place[0]) > half for x, y in places)
 
 
 def test_a_wild_interval_does_not_set_the_axis(charts):

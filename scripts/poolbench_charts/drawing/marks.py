@@ -16,6 +16,7 @@ BEYOND = 0.3
 # Sizes in points that make the shapes look equally heavy.
 _MARKER_SIZES = {"s": 5.2, "D": 4.9, "o": 5.8, "*": 9.0}
 _MARKER_SIZE = 6.5
+_HALF_MARKER = 0.05  # In inches.
 _ARROW_SIZE = 3.2
 # A line without intervals gets about this many markers.
 _MARKERS_A_LINE = 5
@@ -55,9 +56,12 @@ class Frame:
 class Pen:
     """Draws the series of one panel."""
 
-    def __init__(self, sheet: Sheet, frame: Frame, unit: str) -> None:
+    def __init__(self, sheet: Sheet, frame: Frame, unit: str, every: Sequence[Series]) -> None:
         self.sheet, self.frame, self.unit = sheet, frame, unit
-        self._labels: list[tuple[float, float, float]] = []  # Left, right and height.
+        beyond = [self._place(series, point)
+                  for series in every for point in series.points if self._side(point)]
+        # The left, right and height of what a label must not cover.
+        self._taken = [(x - _HALF_MARKER, x + _HALF_MARKER, y) for x, y in beyond]
 
     def _side(self, point: Point) -> int:
         return 0 if point.y is None else self.frame.y.side(point.y)
@@ -128,8 +132,8 @@ class Pen:
                              (place[0] + half + 0.07, place[1])):
             if middle + half < left + width + 0.2 and all(
                     down != at or middle + half < start or middle - half > end
-                    for start, end, at in self._labels):
-                self._labels.append((middle - half, middle + half, down))
+                    for start, end, at in self._taken):
+                self._taken.append((middle - half, middle + half, down))
                 self.sheet.add(Text((middle, down), text, self.sheet.styles[name].colour,
                                     _BEYOND_TEXT, "middle"), name)
                 return

@@ -160,7 +160,7 @@ def draw_panel(sheet: Sheet, panel: Panel, corner: Place, room: Room) -> Frame:
     plot.axes()
     plot.guides()
     plot.strips()
-    pen = Pen(sheet, plot.frame, panel.y.unit)
+    pen = Pen(sheet, plot.frame, panel.y.unit, panel.series)
     for series in sorted(panel.series, key=lambda series: series.bold):
         pen.series(series)
     for span in panel.spans:
