@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.hpp"
 
@@ -35,7 +36,7 @@ void sort_out_rivals(const Standings& standings, Recommendation& advice) {
   }
 }
 
-std::string explain_lead(const Comparison& lead, const Metric& first) {
+std::string explain_lead(const Comparison& lead, std::span<const Metric* const> criteria) {
   const std::string factor = show_factor(lead.lead(), lead.has_interval);
   const std::string rival = lead.cell.pool.text();
   const char* doubt =
@@ -44,11 +45,15 @@ std::string explain_lead(const Comparison& lead, const Metric& first) {
     return fmt::format("That is {} the throughput of {}, the closest pool that falls short{}.",
                        factor, rival, doubt);
   }
+  std::vector<std::string> level;
+  for (const Metric* criterion : criteria) {
+    if (criterion == lead.metric) break;
+    level.emplace_back(in_words(*criterion));
+  }
   return fmt::format("{}{}, the closest pool that falls short, has {} its {}{}.",
-                     lead.metric == &first
-                         ? ""
-                         : fmt::format("The best pools are close in {}, so {} decides: ",
-                                       in_words(first), in_words(*lead.metric)),
+                     level.empty() ? ""
+                                   : fmt::format("The best pools are close in {}, so {} decides: ",
+                                                 list_in_words(level), in_words(*lead.metric)),
                      rival, factor, in_words(*lead.metric), doubt);
 }
 
@@ -97,7 +102,7 @@ Recommendation recommend(const Plan& plan, const Label& workload, const Standing
   advice.why = fmt::format("{} with {} has a {} of {}.", pick.key.pool.text(),
                            counted(pick.key.workers, "worker"), in_words(first),
                            figure ? first.show(figure->median) : "no known size");
-  if (advice.lead) advice.why += " " + explain_lead(*advice.lead, first);
+  if (advice.lead) advice.why += " " + explain_lead(*advice.lead, standings.criteria);
   if (!advice.as_good.empty())
     advice.why += fmt::format(" {} would do as well.", list_pools(advice.as_good));
   if (!advice.undecided.empty()) {

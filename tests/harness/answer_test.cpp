@@ -101,6 +101,8 @@ TEST_F(Answer, LatencyAndThenCpuDecideBetweenEquals) {
   results = sweep(pools);
   EXPECT_EQ(results.recommendations.at(0).pick.value().pool, "elastic");
   EXPECT_EQ(results.recommendations.at(0).lead.value().metric, &metrics::kWorkerCores);
+  EXPECT_THAT(results.recommendations.at(0).why,
+              HasSubstr("close in throughput, median latency and quiet P99, so CPU use decides"));
 }
 
 TEST_F(Answer, TheSizeIsTheSmallestThatIsNearlyTheBest) {
