@@ -37,19 +37,26 @@ std::string about_size(const Standings& standings, std::span<const Cell* const> 
   return text.empty() ? "" : text + "No larger size is ranked, and one might do better still.";
 }
 
+bool has_better_figure(const Cell& cell, const Cell& other, const Metric& metric) {
+  const double gain = cell.metrics.at(metric).median - other.metrics.at(metric).median;
+  return metric.better == Metric::Better::higher ? gain > 0 : gain < 0;
+}
+
 // A lead at one size would be unfair to a rival that does better at another.
 std::string about_rivals_best(const Recommendation& advice, const Standings& standings,
                               std::span<const Cell* const> cells) {
   if (!advice.lead || advice.lead->metric != standings.criteria.front()) return "";
   const Metric& metric = *advice.lead->metric;
+  const auto rival = std::ranges::find(cells, advice.lead->cell, &Cell::key);
   const Cell* best = nullptr;
   double least = advice.lead->lead().median / (1 + std::max(kGainFromWorkers, metric.margin()));
   for (const Cell* cell : cells) {
     if (cell->key.pool != advice.lead->cell.pool || !cell->is_ranked() ||
         cell->status != Status::ok)
       continue;
+    // Over few rounds the pairs can favour a size whose figure in the table is the worse one.
     if (const double factor = shortfall(*cell, *standings.best->leader, metric).value_or(least);
-        factor < least) {
+        factor < least && has_better_figure(*cell, **rival, metric)) {
       std::tie(best, least) = std::pair(cell, factor);
     }
   }

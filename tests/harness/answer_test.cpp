@@ -114,6 +114,31 @@ TEST_F(Answer, TheSizeIsTheSmallestThatIsNearlyTheBest) {
           "mutex has 2.00x better throughput with 2 workers than with 1. More workers, up to 8,")));
 }
 
+TEST_F(Answer, ARivalsOtherSizeIsNamedOnlyIfItsFigureIsBetterToo) {
+  const auto findings_with = [](const std::vector<double>& rival_alone) {
+    std::map<std::pair<Label, unsigned>, std::vector<double>> speeds{
+        {{"stealing", 1}, {500, 1000, 1500}},
+        {{"stealing", 2}, {1000, 2000, 3000}},
+        {{"mutex", 1}, rival_alone},
+        {{"mutex", 2}, {500, 1900, 1500}}};
+    const Plan plan = plan_of({{"pools", "mutex,stealing"},
+                               {"workloads", "empty"},
+                               {"threads", "1,2"},
+                               {"phases", "throughput"},
+                               {"rounds", "3"}});
+    const Results results = results_of(plan, [&](const TrialSpec& spec) {
+      std::vector<double>& left = speeds.at({spec.cell.pool, spec.cell.workers});
+      const double speed = left.back();
+      left.pop_back();
+      return speed_of(speed);
+    });
+    return results.findings.at("empty");
+  };
+  EXPECT_THAT(findings_with({800, 1600, 2400}),
+              Contains("mutex does better with 1 worker: its throughput is then 1.60k/s."));
+  EXPECT_THAT(findings_with({900, 1400, 1000}), Not(Contains(HasSubstr("does better"))));
+}
+
 TEST_F(Answer, APoolInTroubleIsNamedAndNeverRecommended) {
   const Results results =
       sweep({{"mutex", {}},
