@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "harness/analysis/gate.hpp"
 #include "harness/analysis/recommendation.hpp"
 
 namespace poolbench::detail {
@@ -37,17 +38,13 @@ std::string about_size(const Standings& standings, std::span<const Cell* const> 
   return text.empty() ? "" : text + "No larger size is ranked, and one might do better still.";
 }
 
-bool has_better_figure(const Cell& cell, const Cell& other, const Metric& metric) {
-  const double gain = cell.metrics.at(metric).median - other.metrics.at(metric).median;
-  return metric.better == Metric::Better::higher ? gain > 0 : gain < 0;
-}
-
 // A lead at one size would be unfair to a rival that does better at another.
 std::string about_rivals_best(const Recommendation& advice, const Standings& standings,
                               std::span<const Cell* const> cells) {
   if (!advice.lead || advice.lead->metric != standings.criteria.front()) return "";
   const Metric& metric = *advice.lead->metric;
-  const auto rival = std::ranges::find(cells, advice.lead->cell, &Cell::key);
+  const Cell& rival = **std::ranges::find(cells, advice.lead->cell, &Cell::key);
+  const auto figure = [&](const Cell& cell) { return cell.metrics.at(metric).median; };
   const Cell* best = nullptr;
   double least = advice.lead->lead().median / (1 + std::max(kGainFromWorkers, metric.margin()));
   for (const Cell* cell : cells) {
@@ -56,14 +53,14 @@ std::string about_rivals_best(const Recommendation& advice, const Standings& sta
       continue;
     // Over few rounds the pairs can favour a size whose figure in the table is the worse one.
     if (const double factor = shortfall(*cell, *standings.best->leader, metric).value_or(least);
-        factor < least && has_better_figure(*cell, **rival, metric)) {
+        factor < least && gate_on(metric).worse(figure(rival), figure(*cell))) {
       std::tie(best, least) = std::pair(cell, factor);
     }
   }
   if (best == nullptr) return "";
   return fmt::format("{} does better with {}: its {} is then {}.", best->key.pool.text(),
                      counted(best->key.workers, "worker"), in_words(metric),
-                     metric.show(best->metrics.at(metric).median));
+                     metric.show(figure(*best)));
 }
 
 void add_trade_offs(const Standings& standings, std::vector<std::string>& sentences) {

@@ -29,7 +29,7 @@ struct GatedMetric {
 
   /// The ratio at which a regression begins.
   [[nodiscard]] double limit() const;
-  /// Whether ratio `a` is worse than ratio `b`.
+  /// Whether `a` is worse than `b`, which are both ratios or both figures.
   [[nodiscard]] bool worse(double a, double b) const;
   [[nodiscard]] double best_end(const Estimate& ratio) const;
   [[nodiscard]] double worst_end(const Estimate& ratio) const;
